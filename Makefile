@@ -1,23 +1,33 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+LOWEST ?= .venv-lowest
+PYTEST := pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
-.PHONY: demo test quick lint
+.PHONY: demo test thorough quick lowest lint docs
 
 demo: .venv/installed
 	$(BIN)/counterplay demo -o demo
 
 test: .venv/installed-dev
-	$(PYTEST)
+	OMP_NUM_THREADS=1 $(BIN)/$(PYTEST) -m "not thorough"
+
+thorough: .venv/installed-dev
+	OMP_NUM_THREADS=1 $(BIN)/$(PYTEST) -m thorough
 
 quick: .venv/installed-dev
-	$(PYTEST) -m "not slow"
+	OMP_NUM_THREADS=1 $(BIN)/$(PYTEST) -m "not slow"
+
+lowest: $(LOWEST)/installed
+	OMP_NUM_THREADS=1 $(LOWEST)/bin/$(PYTEST) $(or $(TESTS),-m "not slow")
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/installed-dev
+	$(BIN)/mkdocs build --strict
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
@@ -29,3 +39,11 @@ $(BIN)/pip:
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable ".[decord,dev,notebook,postgres,ray,yolo]"
 	touch $@ .venv/installed
+
+$(LOWEST)/bin/pip:
+	$(PYTHON) -m venv $(LOWEST)
+
+$(LOWEST)/installed: pyproject.toml .ci/floors.py | $(LOWEST)/bin/pip
+	$(LOWEST)/bin/python .ci/floors.py > $(LOWEST)/floors.txt
+	$(LOWEST)/bin/pip install --quiet --requirement $(LOWEST)/floors.txt --editable ".[dev]"
+	touch $@

@@ -3,6 +3,12 @@
 python -m benchmarks.calibration [samples] [no_clicks] [lens] [drawn] [pans]
 
 Overlays are written to runs/calibration/. Look at them.
+
+The samples' points and recorded figures come with them, but the `courtsi` points are model-labelled. `lens`
+fits distortion and a free principal point to the 38 points that come with `soccer_fixed_left_mit`. `drawn`
+takes six clicks in frame 0, each 1.5 px off; the true camera gives the players the same errors, so any rise
+comes from their boxes. `pans` uses benchmarks/points and counts paint within 10 px. In `soccer_counter_pan`'s
+last frame, the far goal line and part of the arc are a few pixels off.
 """
 
 import json
@@ -12,18 +18,16 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.shared import DATA, DETECTOR, RUNS, clip_path, tracked
 from counterplay import Scene, calibrate
-from counterplay.core.boxes import feet
-from counterplay.courts.point_files import read_points
-from counterplay.courts.positions import ground_paths
-from counterplay.courts.vetting import fit_points
+from counterplay.courts.calibration.point_files import read_points
+from counterplay.courts.calibration.validation import fit_points
 from counterplay.drawn import DrawnMatch
+from tests.support.calibration import CLICK_NOISE, camera_errors, clicks, player_errors
+from tests.support.data import DATA, DETECTOR, RUNS, clip_path, tracked
 
 OUTPUT = RUNS / "calibration"
 #: Model-labelled landmarks in one frame of each real pan.
 POINTS = Path(__file__).with_name("points")
-CLICK_NOISE = 1.5
 
 
 def _lines(done):
@@ -64,38 +68,6 @@ def lens():
         f"soccer_fixed_left_mit, leaving out each of {len(errors)} points: median {np.median(errors):.2f} m, "
         f"mean {np.mean(errors):.2f} m, worst {np.max(errors):.2f} m"
     )
-
-
-def clicks(match, seed, noise=CLICK_NOISE, frame=0):
-    """Up to six of the landmarks in view, marked a little off."""
-    rng, truth = np.random.default_rng(seed), match.calibration
-    pixels = {name: truth.project(frame, spot) for name, spot in truth.court.landmarks.items()}
-    seen = [name for name, pixel in pixels.items() if (np.abs(pixel / match.size - 0.5) < 0.49).all()]
-    return {name: (pixels[name] + rng.normal(0, noise, 2)).tolist() for name in seen[:6]}
-
-
-def player_errors(match, tracks, calibration):
-    """(tracks, frames) metres from each track to the player whose true box is nearest; NaN if absent."""
-    true_feet = np.full((len(match.teams), match.frame_count, 2), np.inf)
-    true = match.tracks.players
-    true_feet[true.id - 1, true.frame] = feet(true.pixels(match.size))
-    places = np.array([match.court_positions(player)[:, :2] for player in match.teams])
-    errors = []
-    for number, path in ground_paths(tracks, calibration, match.fps).items():
-        own = tracks[tracks.id == number]
-        nearest = np.linalg.norm(true_feet[:, own.frame] - feet(own.pixels(match.size)), axis=-1).argmin(
-            axis=0
-        )
-        errors.append(np.full(match.frame_count, np.nan))
-        errors[-1][own.frame] = np.linalg.norm(path[own.frame] - places[nearest, own.frame], axis=1)
-    return np.array(errors)
-
-
-def camera_errors(match, calibration):
-    """The same for the camera alone: the pixel of each true position, put back on the ground."""
-    truth, frames = match.calibration, np.arange(match.frame_count)
-    places = np.array([match.court_positions(player)[:, :2] for player in match.teams])
-    return np.linalg.norm(calibration.locate(frames, truth.project(frames, places)) - places, axis=-1)
 
 
 def drawn():

@@ -1,30 +1,26 @@
-"""The drawn match: tracks and background against the truth, and moved legs against legs drawn afresh."""
+"""The drawn match: tracks and background against the truth, and moved legs against legs drawn afresh.
+
+PSNR is taken wherever a player or their shadow changes the true picture. Two players are then moved, and the
+pictures of their legs go to runs/drawn/legs_*.png. `--every-frame 0 1 2` compares key frames with detection
+in every frame, for those seeds.
+"""
 
 import argparse
 from fractions import Fraction
 
 import numpy as np
 
-from benchmarks.shared import DETECTOR, RUNS, close_ups, hota, psnr, tracked
 from counterplay import simulate_play, track_clip
 from counterplay.conditioning.suggestion import suggest_play
-from counterplay.core.boxes import grown, window
-from counterplay.core.courses import Course
+from counterplay.core.ground_paths import Course
 from counterplay.core.pictures import projected
-from counterplay.core.video import read_clip, write_png, write_video
 from counterplay.drawn import DrawnMatch
+from counterplay.io.pictures import write_png
+from counterplay.io.video import read_clip, write_video
 from counterplay.metrics import video_miou
 from counterplay.trackers import load_detector
-
-
-def background_psnr(match, background):
-    """Inside the removed regions: wherever a player or his shadow changes the true picture."""
-    errors = []
-    for index, picture in enumerate(background):
-        clean = match.background(index).astype(float)
-        removed = np.abs(match.frame(index) - clean).max(axis=2) > 2
-        errors.append(((picture - clean)[removed] ** 2).ravel())
-    return psnr(np.concatenate(errors))
+from tests.support.data import DETECTOR, RUNS, close_ups, hota, tracked
+from tests.support.drawn_truth import background_psnr, stride
 
 
 def drawn_afresh(match, scene, scripted, moved):
@@ -36,20 +32,6 @@ def drawn_afresh(match, scene, scripted, moved):
         course = Course.of(scripted.of(player), scene.ground, scene.fps)
         paths[true_ids[player]] = projected(to_pitch, scene.ground.project(course.frames, course.places))
     return match.with_paths(paths), true_ids
-
-
-def stride(match, frames, track):
-    """Steps a second, and how far the feet part in body heights, read from the pictures alone."""
-    spreads = []
-    for index, box in zip(track.frame, track.pixels(match.size), strict=True):
-        legs = window(grown(box, 0.25, -0.72, 0.03), match.size)
-        picture, ground = frames[index][legs].astype(float), match.background(index)[legs]
-        ratios = (picture + 10) / (ground + 10.0)
-        columns = np.flatnonzero((np.ptp(ratios, axis=2) > 0.3).any(axis=0))
-        spreads.append(np.ptp(columns) / (box[3] - box[1]) if len(columns) else 0)
-    swing = np.array(spreads) - np.mean(spreads)
-    rates, power = np.fft.rfftfreq(512, 1 / match.fps), np.abs(np.fft.rfft(swing, 512))
-    return rates[rates > 1][power[rates > 1].argmax()], np.ptp(np.percentile(spreads, [15, 85]))
 
 
 def compare_with_every_frame(match, clip, scene, detector):

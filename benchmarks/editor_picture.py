@@ -1,20 +1,21 @@
 """The picture of the editor in the README and the docs, on the drawn match. It needs Chromium."""
 
-import io
 import shutil
 import tempfile
 import threading
 from fractions import Fraction
 from pathlib import Path
 
+import imageio.v3 as iio
+import numpy as np
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from counterplay import Play, Scene, track_clip
-from counterplay.core.video import write_video
 from counterplay.courts.storage import CALIBRATION, write_calibration
 from counterplay.drawn import DrawnMatch
-from counterplay.views.editor.server import EditorServer
+from counterplay.editor.server import EditorServer
+from counterplay.io.video import write_video
 
 TARGET = Path(__file__).parents[1] / "docs" / "images" / "editor.png"
 FRAME = 22
@@ -53,6 +54,7 @@ if __name__ == "__main__":
         scene = drawn_scene(DrawnMatch(), Path(folder))
         with EditorServer(scene, two_runs()) as server:
             threading.Thread(target=server.serve_forever, daemon=True).start()
-            picture = Image.open(io.BytesIO(screenshot(server.url))).convert("RGB")
+            picture = Image.fromarray(iio.imread(screenshot(server.url), mode="RGB"))
             server.shutdown()
-    picture.quantize(256, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE).save(TARGET, optimize=True)
+    few_colours = picture.quantize(256, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE)
+    iio.imwrite(TARGET, np.asarray(few_colours.convert("RGB")), bits=8, optimize=True)

@@ -1,22 +1,27 @@
-"""Two players sent off their real paths in real clips: the scores, beside those of doing nothing."""
+"""Two players sent off their real paths in real clips: the scores, beside those of doing nothing.
+
+Each is sent into open space, at least three body heights off the real path. Doing nothing is the
+`edited_miou` of the unedited clip and of the empty background, against the same script.
+"""
 
 import sys
 
 import numpy as np
 
-from benchmarks.shared import DETECTOR, RUNS, clip_path, close_ups, tracked
 from counterplay import Play, simulate_play
 from counterplay.conditioning.suggestion import suggest_play
 from counterplay.core.boxes import feet, heights
-from counterplay.core.video import read_clip, write_png
+from counterplay.evaluate.what_if import score_tracks, track_players
+from counterplay.io.pictures import write_png
+from counterplay.io.video import read_clip
 from counterplay.trackers import load_detector
-from counterplay.workflows.scoring import score_tracks, track_players
+from tests.support.data import DETECTOR, RUNS, clip_path, close_ups, tracked
 
 CLIPS = ["basketball_rebound", "soccer_counter_pan", "hockey_zone_pan"]
 
 
 def furthest(scene, scripted, player):
-    """How far he gets from his real place on the screen, in his real body heights."""
+    """How far the player gets from their real place on the screen, in body heights."""
     real, moved = scene.tracks.of(player), scripted.of(player)
     _, ours, theirs = np.intersect1d(moved.frame, real.frame, return_indices=True)
     boxes = real.pixels(scene.size)[theirs]

@@ -1,4 +1,7 @@
-"""Goals in metres on real clips, rendered by `composite` and tracked afresh."""
+"""Goals in metres on real clips, rendered by `composite` and tracked afresh.
+
+Each of `soccer_counter_pan` and `basketball_college` gets two random goals.
+"""
 
 import shutil
 import sys
@@ -6,11 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.shared import DETECTOR, RUNS, clip_path, close_ups, tracked
 from counterplay import Play, Scene, calibrate, positions_of, simulate_play
-from counterplay.core.video import read_clip, write_png
 from counterplay.courts import calibration_of
+from counterplay.io.pictures import write_png
+from counterplay.io.video import read_clip
 from counterplay.trackers import load_detector
+from tests.support.data import DETECTOR, RUNS, clip_path, close_ups, tracked
 
 
 def random_goals(scene, count=2):

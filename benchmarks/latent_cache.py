@@ -16,15 +16,16 @@ import torch
 from diffusers import AutoencoderKLWan
 
 from counterplay.cli.options import parse_size
-from counterplay.core.splits import open_split
-from counterplay.finetune.footage import Footage
-from counterplay.finetune.latents import CachedExamples, LatentCache, encode_clip, example_of
+from counterplay.finetune.clips import TrainingClips
+from counterplay.finetune.latents import CachedExamples, LatentCache, encode_clip
+from counterplay.finetune.objective import Example
 from counterplay.finetune.schedule import Schedule
 from counterplay.finetune.settings import TrainingSettings
 from counterplay.finetune.training import Learner
+from counterplay.io.svi.splits import open_split
 from counterplay.simulate.wan.pipeline import FunControlPipeline
 from counterplay.simulate.wan.settings import Runtime
-from counterplay.simulate.wan.transformer import FunControlTransformer
+from counterplay.simulate.wan.transformer import Conditions, FunControlTransformer
 from tests.finetune.small_data import write_small_data
 from tests.simulate.wan.small_models import WIDTH, write_small_model
 
@@ -44,17 +45,17 @@ def load_pipeline(folder, layers, dtype):
 def measure(folder, size, frames, layers, dtype):
     os.environ["COUNTERPLAY_CACHE"] = str(folder / "cache")
     pipeline = load_pipeline(folder / "model", layers, dtype)
-    footage = Footage(open_split("t7", write_small_data(folder, frames=frames), "val"), size, frames)
-    (clip,) = footage.split.clips.values()
-    digest, prompt = footage.digest(clip), footage.prompt(clip)
+    clips = TrainingClips(open_split("t7", write_small_data(folder, frames=frames), "val"), size, frames)
+    (clip,) = clips.split.clips.values()
+    digest, prompt = clips.digest(clip), clips.prompt(clip)
     learner, cache = Learner(pipeline.transformer, TrainingSettings()), LatentCache(pipeline, "random")
-    cache.fill(footage, {clip.id: digest})
-    sources = {
-        "cached": lambda: CachedExamples(cache, [(digest, prompt)]),
-        "afresh": lambda: [
-            example_of(encode_clip(pipeline, footage, clip)[0], pipeline.encode_text([prompt]))
-        ],
-    }
+    cache.fill(clips, {clip.id: digest})
+
+    def encoded():
+        tensors, _ = encode_clip(pipeline, clips, clip)
+        return [Example(tensors.pop("latents"), Conditions(**tensors, text=pipeline.encode_text([prompt])))]
+
+    sources = {"cached": lambda: CachedExamples(cache, [(digest, prompt)]), "afresh": encoded}
     seconds, losses = {name: [] for name in sources}, set()
     learner.step(sources["cached"](), Schedule(1, 1, 0), 0, rate=0)  # to warm up
     for _ in range(REPEATS):

@@ -1,4 +1,7 @@
-"""Time and peak memory of `track` and the first `simulate`, for a clip and for one ten times as long."""
+"""Time and peak memory of `track` and the first `simulate`, for a clip and for one ten times as long.
+
+The long clip is `soccer_counter_pan`, played forwards and backwards.
+"""
 
 import subprocess
 import sys
@@ -6,10 +9,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.shared import DETECTOR, clip_path
 from counterplay import Scene
 from counterplay.conditioning.suggestion import suggest_play
-from counterplay.core.video import read_clip, write_video
+from counterplay.io.video import read_clip, write_video
+from tests.support.data import DETECTOR, clip_path
 
 TIMES = 10
 #: A child's peak memory starts at its parent's, so the command gets a small parent.

@@ -1,18 +1,24 @@
-"""Real clips: who is tracked, and who is left in the background. Writes contact sheets to count from."""
+"""Real clips: who is tracked, and who is left in the background. Writes contact sheets to count from.
+
+A sheet has six frames. People left are the detector's people (over 0.7, referees aside) in nine whole frames
+of the background, against those of the clip. A rim a quarter of a body height wide, where coaches,
+substitutes and the front row stand, is counted apart. Its count can rise, since the detector reports more of
+the bench once the players are gone.
+"""
 
 import sys
-import zipfile
 
 import cv2
 import numpy as np
 
-from benchmarks.shared import DATA, DETECTOR, RUNS, clip_path, tracked
 from counterplay.core.boxes import feet, heights, share_inside
 from counterplay.core.pictures import shrunk, size_of
-from counterplay.core.video import write_png
+from counterplay.io.pictures import write_png
+from counterplay.overlays.drawing import WHAT_IF, WHITE, draw_box, draw_label
 from counterplay.trackers import load_detector
-from counterplay.trackers.surface import find_surface
-from counterplay.workflows.drawing import WHAT_IF, WHITE, draw_box, draw_label
+from counterplay.trackers.scenery.surface import find_surface
+from tests.support.data import DETECTOR, RUNS, clip_path, tracked
+from tests.support.davis import davis_cover
 
 CLIPS = [
     "basketball_rebound",
@@ -54,18 +60,6 @@ def people_on_surface(scene, frames, detector):
         depths = depths[has_feet & ~is_referee]
         counts += (depths > 0.25).sum(), ((depths > 0) & (depths <= 0.25)).sum()
     return counts
-
-
-def davis_cover(scene):
-    """The share of the published masks that is removed."""
-    with zipfile.ZipFile(DATA / "clips" / "tennis_davis_masks.zip") as archive:
-        names = sorted(name for name in archive.namelist() if name.endswith(".png"))
-        masks = [
-            cv2.imdecode(np.frombuffer(archive.read(name), np.uint8), cv2.IMREAD_GRAYSCALE) > 0
-            for name in names
-        ]
-    removed = [scene.mattes[index].traces_of(scene.players) for index in range(len(masks))]
-    return np.sum(np.logical_and(masks, removed)) / np.sum(masks), np.mean(removed)
 
 
 def contact_sheet(scene):

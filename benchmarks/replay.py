@@ -1,4 +1,7 @@
-"""A recorded goal replayed in the drawn match, or in the calibrated scenes that are named."""
+"""A recorded goal replayed in the drawn match, or in the calibrated scenes that are named.
+
+The recording is Last Row's Liverpool goal. The error is between the scripted and the recorded positions.
+"""
 
 import sys
 from fractions import Fraction
@@ -6,15 +9,14 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.shared import DATA, RUNS
 from counterplay import Scene, read_recording, replay_recording, simulate_play, track_clip
-from counterplay.conditioning.scripting import script
-from counterplay.core.boxes import at_border, feet
-from counterplay.core.video import read_clip, write_png, write_video
-from counterplay.courts.storage import CALIBRATION, calibration_of, write_calibration
+from counterplay.conditioning import script
+from counterplay.courts.storage import CALIBRATION, write_calibration
 from counterplay.drawn import DrawnMatch
-
-RECORDING = DATA / "tracking" / "lastrow_liverpool_goal.csv"
+from counterplay.io.pictures import write_png
+from counterplay.io.video import read_clip, write_video
+from tests.support.data import RUNS
+from tests.support.replay import RECORDING, distances
 
 
 def drawn_scene(folder):
@@ -24,20 +26,6 @@ def drawn_scene(folder):
     scene = track_clip(folder / "match.mp4", folder / "scene", boxes=match.tracks.players)
     write_calibration(scene.folder / CALIBRATION, match.calibration)
     return scene
-
-
-def distances(scene, scripted, recording, replay):
-    """Metres from the foot of each whole scripted box to where the recording has that player."""
-    calibration, found = calibration_of(scene), []
-    size = np.array([calibration.court.length, calibration.court.width])
-    flipped = [replay.flip in ("x", "both"), replay.flip in ("y", "both")]
-    for name, player in replay.ids.items():
-        track = scripted.of(player)
-        track = track[~at_border(track.pixels(scene.size), scene.size)]
-        recorded = recording.players[name].at(replay.start + track.frame / scene.fps) * size / recording.size
-        places = calibration.locate(track.frame, feet(track.pixels(scene.size)))
-        found.append(np.linalg.norm(places - np.where(flipped, size - recorded, recorded), axis=1))
-    return np.concatenate(found)
 
 
 def main():

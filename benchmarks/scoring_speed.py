@@ -1,4 +1,8 @@
-"""1,000 clips of 10 players and 81 frames, from files to summary, against the plain-Python reading."""
+"""1,000 clips of 10 players and 81 frames, from files to summary, against the plain-Python reading.
+
+That reading is also the tests' oracle. Ours is `score_method` on two threads, without Python's start-up, the
+store or the report's videos.
+"""
 
 import json
 import tempfile
@@ -7,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import plain_scoring
 from counterplay import score_method
+from tests.support import plain_scoring
 
 CLIPS, PLAYERS, FRAMES = 1000, 10, 81
 REPEATS = 3

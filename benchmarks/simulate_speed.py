@@ -1,6 +1,11 @@
 """A preview and the first `simulate`, against a plain decode and re-encode of the same clip.
 
 python -m benchmarks.simulate_speed [CLIP ...]    # `drawn` is the drawn match
+
+Two players are moved. Each figure is the median of three rounds, on three real clips and the drawn match. The
+baseline has the same encoder settings and converts no colours; the command is set against it as a command. A
+first run also decodes the background, cuts the sprites and encodes compare.mp4, and the command spends a
+second on imports. Those weigh most where the picture is small.
 """
 
 import os
@@ -14,13 +19,13 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import transcode
-from benchmarks.shared import DETECTOR, RUNS, clip_path, tracked
 from counterplay import Play, Scene, simulate_play
 from counterplay.conditioning.suggestion import suggest_play
-from counterplay.core.video import write_video
 from counterplay.drawn import DrawnMatch
-from counterplay.workflows.rehearsal import Rehearsal
+from counterplay.io.video import write_video
+from counterplay.workflows.render_session import RenderSession
+from tests.support import transcode
+from tests.support.data import DETECTOR, RUNS, clip_path, tracked
 
 CLIPS = ["soccer_counter_pan", "basketball_rebound", "hockey_zone_pan", "drawn"]
 ROUNDS = 3
@@ -65,7 +70,7 @@ def measure(clip, scene, folder):
     """Each job takes turns with its baseline, so that a machine that slows down favours neither."""
     play, video, out = suggest_play(scene, players=2), folder / "video.mp4", folder / "out"
     play.save(folder / "play.yaml")
-    rehearsal = Rehearsal(Scene(as_tracked(scene, folder / "rehearsed")))
+    rehearsal = RenderSession(Scene(as_tracked(scene, folder / "rehearsed")))
     rehearsal.prepare(play.players)
     simulate = ("-m", "counterplay", "simulate", folder / "scene", "--play", folder / "play.yaml", "-o", out)
     rounds = []

@@ -1,4 +1,8 @@
-"""`track` and the first `simulate`, as whole commands, against the stock recipe's detection alone."""
+"""`track` and the first `simulate`, as whole commands, against the stock recipe's detection alone.
+
+The stock recipe is DETR with its default processor on every frame, timed on a third of them. Ours includes
+start-up, with the detector already converted. The figures are for `soccer_counter_pan basketball_rebound`.
+"""
 
 import subprocess
 import sys
@@ -9,11 +13,11 @@ from pathlib import Path
 import torch
 from transformers import AutoImageProcessor, AutoModelForObjectDetection
 
-from benchmarks.shared import DETECTOR, clip_path
 from counterplay import Scene
 from counterplay.conditioning.suggestion import suggest_play
-from counterplay.core.video import read_clip
+from counterplay.io.video import read_clip
 from counterplay.trackers import load_detector
+from tests.support.data import DETECTOR, clip_path
 
 
 def command_seconds(*arguments):

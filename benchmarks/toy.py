@@ -1,4 +1,7 @@
-"""The toy's figures and its time, for each seed given. Its models and pictures go to runs/toy/."""
+"""The toy's figures and its time, for each seed given. Its models and pictures go to runs/toy/.
+
+The scores come from the generated pixels. `fast` makes 24 passes of the model, and `official` 100.
+"""
 
 import sys
 import time

@@ -1,4 +1,9 @@
-"""Windows and guidance on a trained toy: `python -m benchmarks.toy_windows TOY_FOLDER`."""
+"""Windows and guidance on a trained toy: `python -m benchmarks.toy_windows TOY_FOLDER`.
+
+Twelve plays are made three times as long, in four windows. The change of the error across a seam is set
+against that between other latent frames. The guide is the true video, at the default noise levels, at 0.9 and
+0.8, and at 0.7 and 0.5.
+"""
 
 import sys
 from dataclasses import replace
@@ -9,11 +14,12 @@ import numpy as np
 
 from counterplay import Tracks
 from counterplay.conditioning.control import signed
+from counterplay.conditioning.tasks import TRACKS_TASK
 from counterplay.core.pictures import boxes_mask
-from counterplay.core.video import write_png
+from counterplay.finetune.toy.detection import whole_clip_miou
 from counterplay.finetune.toy.model import load_toy
-from counterplay.finetune.toy.spotting import whole_clip_miou
 from counterplay.finetune.toy.world import FRAMES, SIZE, ToyPlay, toy_plays
+from counterplay.io.pictures import write_png
 from counterplay.simulate import Request
 from counterplay.simulate.wan.generator import Wan
 from counterplay.simulate.wan.options import Options
@@ -68,7 +74,7 @@ def measure_guidance(toy, plays):
         if levels:
             players = [boxes_mask(play.tracks.at(frame).pixels(SIZE), SIZE) for frame in range(FRAMES)]
             guide = VideoGuide(signed(play.video), levels[0], np.where(players, levels[1], 1))
-        return whole_clip_miou(play, toy(*play.inputs("t7"), recipe=PRESETS["fast"], guide=guide))
+        return whole_clip_miou(play, toy(*play.inputs(TRACKS_TASK), recipe=PRESETS["fast"], guide=guide))
 
     for levels in (None, (Options().guide_start, Options().guide_hold), (0.9, 0.8), (0.7, 0.5)):
         print(f"Guide {levels}: Video mIoU {np.mean([miou(play, levels) for play in plays]):.3f}")

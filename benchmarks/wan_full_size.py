@@ -1,4 +1,7 @@
-"""One pass of the full-size transformer, with random weights, through the public loader: time and memory."""
+"""One pass of the full-size transformer, with random weights, through the public loader: time and memory.
+
+It runs in bfloat16, and the memory is main memory.
+"""
 
 import argparse
 import resource

@@ -47,7 +47,7 @@ def measure(options, preset):
         pipe(*inputs, recipe=recipe, seed=seed)
         seconds.append(time.perf_counter() - started)
     return (
-        f"{preset}, {recipe.passes} passes: {statistics.median(seconds):.1f} s a clip; "
+        f"{preset}, {recipe.steps} steps: {statistics.median(seconds):.1f} s a clip; "
         f"peak {memory(pipe.placement.device)}"
     )
 

@@ -1,5 +1,6 @@
 """A small drawn match and its scene, shared by all tests. None of it needs the network or torch."""
 
+import os
 import shutil
 from fractions import Fraction
 
@@ -8,10 +9,11 @@ import numpy as np
 import pytest
 
 from counterplay import Scene, track_clip
-from counterplay.core.video import write_video
 from counterplay.courts.storage import CALIBRATION, write_calibration
 from counterplay.drawn import DrawnMatch
+from counterplay.io.video import write_video
 from counterplay.trackers import Detections
+from tests.support.bench_trials import write_split
 
 
 class BlobDetector:
@@ -38,6 +40,28 @@ class BlobDetector:
         )
         boxes = np.column_stack([left, top, left + width, top + height])[upright].astype(float)
         return Detections(boxes, np.full(len(boxes), 0.95), np.zeros(len(boxes), bool))
+
+
+def pytest_configure(config):
+    """Before the hub's library reads it. Downloads stay in the checkout, from one run to the next."""
+    os.environ["HF_HUB_CACHE"] = str(config.rootpath / ".models_cache")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if any(map(item.get_closest_marker, ("network", "browser", "ray", "training", "thorough"))):
+            item.add_marker("slow")
+    # Files of slow tests go first, so that no worker is left alone with one at the end.
+    slow_files = {item.path for item in items if item.get_closest_marker("slow")}
+    items.sort(key=lambda item: item.path not in slow_files)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def away_from_the_users_files(tmp_path_factory):
+    """For the fixtures that outlive a test, too."""
+    home = tmp_path_factory.mktemp("user")
+    os.environ |= {"COUNTERPLAY_CACHE": str(home / "cache"), "COUNTERPLAY_STORE": str(home / "store.db")}
 
 
 @pytest.fixture(autouse=True)
@@ -83,4 +107,11 @@ def small_wan(tmp_path_factory):
 
     folder = tmp_path_factory.mktemp("small-wan")
     write_small_model(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def trials(tmp_path_factory):
+    """A folder with a split of six clips in data/, and the `witness` generator in plugins/."""
+    write_split(folder := tmp_path_factory.mktemp("trials"), frames=6)
     return folder

@@ -4,9 +4,9 @@ from collections import Counter
 
 import pytest
 
-from benchmarks.fuzz import Readers
 from counterplay import CounterplayError
-from counterplay.conditioning.scripting import enact
+from counterplay.motion.resolve_players import resolve_players
+from tests.support.fuzz import Readers
 
 
 @pytest.mark.parametrize("cases", [40, pytest.param(300, marks=pytest.mark.slow)])
@@ -22,7 +22,7 @@ def test_damage_gives_a_result_or_a_clear_error(match, calibrated_scene, tmp_pat
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("copies: {" + "9" * 30 + ": {of: 3, offset: [0, 20]}}", "named by his id"),
+        ("copies: {" + "9" * 30 + ": {of: 3, offset: [0, 20]}}", "named by their id"),
         ("goals: {5: {box: [200, 100, 215, 1e308]}}", "`box` must be four numbers"),
         ("players: {3: {go_to: {at: centre, offset: [1e308, 1]}}}", "`go_to` must be two numbers"),
     ],
@@ -30,4 +30,4 @@ def test_damage_gives_a_result_or_a_clear_error(match, calibrated_scene, tmp_pat
 def test_a_number_too_large_to_calculate_with_is_refused(calibrated_scene, tmp_path, text, words):
     (tmp_path / "play.yaml").write_text(text)
     with pytest.raises(CounterplayError, match=f"play.yaml, line 1.*{words}"):
-        enact(calibrated_scene, tmp_path / "play.yaml")
+        resolve_players(calibrated_scene, tmp_path / "play.yaml")

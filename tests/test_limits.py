@@ -14,16 +14,16 @@ import pytest
 
 from counterplay import CounterplayError, Play, Scene, calibrate, read_recording, track_clip
 from counterplay.core import limits
-from counterplay.core.box_files import read_boxes
-from counterplay.core.captions import Captions
-from counterplay.core.published_boxes import read_published
-from counterplay.core.splits import open_split
-from counterplay.core.video import read_clip, write_video
-from counterplay.courts.point_files import read_points
+from counterplay.courts.calibration.point_files import read_points
+from counterplay.io.boxes import read_boxes
+from counterplay.io.svi.captions import Captions
+from counterplay.io.svi.official_boxes import read_published
+from counterplay.io.svi.splits import open_split
+from counterplay.io.video import read_clip, write_video
 from counterplay.metrics.judges.recorded import RecordedAnswers
 from counterplay.metrics.questions import read_questions
+from counterplay.questions.files import read_entries
 from counterplay.results.documents import read_json
-from counterplay.workflows.questions.files import read_entries
 
 LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12))
 ENTITIES = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 9}">' for n in range(12))
@@ -93,7 +93,7 @@ def test_a_zip_of_boxes_that_expands_is_refused(tmp_path):
 
 @pytest.mark.parametrize(("name", "part"), [("mattes.zip", "mattes"), ("geometry.npz", "ground")])
 def test_a_zip_in_a_scene_that_expands_is_refused(scene, tmp_path, monkeypatch, name, part):
-    monkeypatch.setattr("counterplay.core.inputs.LARGEST_UNZIPPED", limits.MIB)
+    monkeypatch.setattr("counterplay.io.inputs.LARGEST_UNZIPPED", limits.MIB)
     folder = shutil.copytree(scene.folder, tmp_path / "scene")
     assert getattr(Scene(folder), part) is not None
     add_zeros(folder / name, "000099.png", 2)
@@ -137,14 +137,16 @@ def test_a_box_file_with_too_many_tracks_is_refused(tmp_path):
 def test_a_scene_with_too_many_players_is_refused(clip, tmp_path):
     rows = (f"{track % 45},{track},0.1,0.1,0.2,0.2\n" for track in range(limits.MOST_PLAYERS + 1))
     (tmp_path / "boxes.txt").write_text("".join(rows))
-    with pytest.raises(CounterplayError, match=r"1,001 players.*--start and --duration"):
+    with pytest.raises(CounterplayError, match=r"1,001 players.*`start=` and `duration=`"):
         track_clip(clip, tmp_path / "scene", boxes=tmp_path / "boxes.txt")
     assert not (tmp_path / "scene").exists()
 
 
 def test_a_long_video_is_refused_with_the_cures(tmp_path, monkeypatch, clip):
-    monkeypatch.setattr("counterplay.core.video.reading.MOST_FRAMES", 44)
-    with pytest.raises(CounterplayError, match=r"more than 44 frames.*--start and --duration.*`dataset`"):
+    monkeypatch.setattr("counterplay.io.video.reading.MOST_FRAMES", 44)
+    with pytest.raises(
+        CounterplayError, match=r"more than 44 frames.*`start=` and `duration=`.*make_dataset"
+    ):
         track_clip(clip, tmp_path / "scene")
 
 

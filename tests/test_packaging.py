@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from counterplay.core.box_files import write_boxes
+from counterplay.io.boxes import write_boxes
 
 pytestmark = pytest.mark.slow
 
@@ -55,7 +55,7 @@ def test_the_wheel_has_every_command(from_wheel, tmp_path):
 
 
 def test_the_wheel_has_the_editors_page(from_wheel):
-    page = "counterplay/views/editor/page"
+    page = "counterplay/editor/page"
     [installed] = Path(from_wheel).parents[1].glob(f"[Ll]ib/**/{page}")
     assert {path.name for path in installed.iterdir()} == {path.name for path in (CHECKOUT / page).iterdir()}
 
@@ -68,6 +68,7 @@ def test_the_demo_runs_from_the_wheel(from_wheel, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["demo"]
 
 
+@pytest.mark.thorough
 def test_the_main_job_runs_from_a_git_url(match, clip, tmp_path):
     if not (CHECKOUT / ".git").exists() or not shutil.which("git"):
         pytest.skip("needs git, and a git checkout to install from")

@@ -8,8 +8,8 @@ from typer import Argument, Option
 from typer.core import TyperCommand
 
 import counterplay
-from counterplay.cli.options import Json
-from counterplay.cli.terminal import answer, reporting
+from counterplay.cli.options import Output
+from counterplay.cli.terminal import Answer
 from counterplay.core.errors import CounterplayError
 
 
@@ -33,18 +33,23 @@ def ball(
         list[str] | None,
         Option(
             metavar="T X Y",
-            help="At T seconds the ball's centre is at this pixel. Repeat it as needed; the points are kept.",
+            help="At T seconds the ball's centre is at this pixel. Repeat it as needed. "
+            "The points are kept, and a new one replaces an old one in the same frame.",
         ),
     ] = None,
     forget: Annotated[bool, Option("--forget", help="Drop the points that were given before.")] = False,
-    output: Annotated[Path | None, Option("--output", "-o", help="A PNG picture of what was found.")] = None,
-    as_json: Json = False,
-) -> None:
-    """Find the ball, and say who has it and where it was not found."""
-    with reporting():
-        from counterplay.conditioning.ball_script import in_words
+    output: Annotated[
+        Path | None, Output(help="A PNG of up to 32 close-ups. White boxes are filled in.")
+    ] = None,
+) -> Answer:
+    """Find the ball, and say who has it and where it was not found.
 
-        found = counterplay.find_ball(scene, map(_point, at or []), forget=forget, output=output)
+    With --json it prints `found` and `filled` (counts of frames), `missing` and `carriers` (stretches in
+    seconds), `points` and `picture`.
+    """
+    from counterplay.motion.ball.trajectory import in_words
+
+    found = counterplay.find_ball(scene, map(_point, at or []), forget=forget, output=output)
     filled = int((~found.tracks.seen).sum())
     result = {
         "found": len(found.tracks),
@@ -54,17 +59,13 @@ def ball(
         "points": found.points,
         "picture": output,
     }
-    lines = (
-        [f"The ball is known in {len(found.tracks)} frames; {filled} of them are filled in."]
-        if found.tracks
-        else []
-    )
+    known = f"The ball is known in {len(found.tracks)} frames; {filled} of them are filled in."
+    lines = [known] if found.tracks else []
     lines += [f"Player {player} has it {in_words([(start, end)])}." for player, start, end in found.carriers]
     if found.missing:
-        lines.append(
-            f"The ball was not found {in_words(found.missing)}. If it is in view there, give --at T X Y."
-        )
-    answer(result, "\n".join(lines + ([str(output)] if output else [])), as_json=as_json)
+        when = in_words(found.missing)
+        lines.append(f"The ball was not found {when}. If it is in view there, give --at T X Y.")
+    return result, "\n".join(lines + ([str(output)] if output else []))
 
 
 def _point(text: str) -> tuple[float, float, float]:

@@ -7,21 +7,30 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import counterplay
-from counterplay.cli.options import Json
-from counterplay.cli.terminal import answer, reporting
+from counterplay.cli.options import Output
+from counterplay.cli.terminal import Answer
+from counterplay.core.errors import CounterplayError
 
 if TYPE_CHECKING:
     from counterplay.workflows.calibrating import Calibrated
 
+_POINTS = "Landmarks and pixels, as YAML, JSON, CSV or CVAT. Without it, a net sport's court is looked for."
+_DISTORTION = (
+    "For a wide lens: also fit three radial terms and the principal point. It needs 8 points, and 13 to "
+    "leave wrong ones out."
+)
+_OUTPUT = (
+    "A PNG file or a folder for the overlay. By default it is the scene, or for a picture the working "
+    "folder, unless that is read-only or someone else's."
+)
+#: The fields of `Calibrated` that are JSON keys too.
+_FIT = ("rms_px", "error_m", "worst_error_m", "point_errors_px", "lines_px", "focal_px", "camera_centre")
+_OUTCOME = ("left_out", "refined", "doubt", "replaced", "rejected")
+
 
 def calibrate(
     source: Annotated[Path, Argument(metavar="SCENE_OR_IMAGE", help="A scene's folder, or a picture.")],
-    points: Annotated[
-        Path | None,
-        Option(
-            metavar="FILE", help="Landmarks with their pixels. Without it, a net sport's court is looked for."
-        ),
-    ] = None,
+    points: Annotated[Path | None, Option(metavar="FILE", help=_POINTS)] = None,
     court: Annotated[
         str | None, Option(metavar="NAME", help="Such as nba or soccer:100x64. By default, the file's.")
     ] = None,
@@ -29,57 +38,61 @@ def calibrate(
         float | None,
         Option(metavar="SECONDS", help="When the points were marked. By default, the file's, or 0."),
     ] = None,
-    distortion: Annotated[
-        bool, Option("--distortion", help="Also fit a wide lens's bending, and the principal point.")
+    distortion: Annotated[bool, Option("--distortion", help=_DISTORTION)] = False,
+    output: Annotated[Path | None, Output(help=_OUTPUT)] = None,
+    force: Annotated[
+        bool, Option("--force", help="Use a doubtful fit even in place of a better one.")
     ] = False,
-    output: Annotated[
-        Path | None,
-        Option(
-            "--output", "-o", help="A PNG file or a folder for the overlay. By default the scene, or here."
-        ),
-    ] = None,
-    as_json: Json = False,
-) -> None:
-    """Fit the camera to a court's landmarks and lines, so that positions can be given in metres."""
-    with reporting():
-        done = counterplay.calibrate(
-            source,
-            points,
-            court=court,
-            at=at,
-            distortion=distortion,
-            output=output or _default_output(source),
-        )
+    undo: Annotated[bool, Option("--undo", help="Go back to the scene's earlier calibration.")] = False,
+) -> Answer:
+    """Fit the camera to a court's landmarks and lines, so that positions can be given in metres.
+
+    --json has court, frames, the camera (focal_px, camera_centre, principal_point, distortion), its errors
+    (rms_px, point_errors_px, error_m, worst_error_m, lines_px), left_out, refined, doubt, rejected, and the
+    files (overlay, calibration, replaced). The Python class Calibrated explains them.
+    """
+    if undo:
+        if any([points, court, at, distortion, output, force]):
+            raise CounterplayError("--undo fits nothing. Give it the scene alone.")
+        return _undo(source)
+    output = output or _default_output(source)
+    done = counterplay.calibrate(
+        source, points, court=court, at=at, distortion=distortion, output=output, force=force
+    )
     cameras = done.calibration
-    overlay, calibration = done.written or (None, None)
+    overlay, calibration = [*done.written, None, None][:2]
     result = {
         "court": cameras.court.name,
-        "rms_px": done.rms_px,
-        "error_m": done.error_m,
-        "worst_error_m": done.worst_error_m,
-        "focal_px": done.focal_px,
-        "camera_centre": done.camera_centre,
+        **{key: getattr(done, key) for key in (*_FIT, *_OUTCOME)},
         "principal_point": cameras.principal_point.tolist(),
         "distortion": cameras.distortion,
-        "point_errors_px": done.point_errors_px,
-        "left_out": done.left_out,
-        "refined": done.refined,
-        "lines_px": done.lines_px,
-        "doubt": done.doubt,
         "frames": len(cameras),
         "overlay": overlay,
         "calibration": calibration,
-        "replaced": done.replaced,
     }
-    lines = [
-        *_accuracy(done),
-        "Camera at ({:.1f}, {:.1f}, {:.1f}) m, focal length {:.0f} px.".format(
-            *done.camera_centre, done.focal_px
-        ),
-        f"Wrote {calibration}. Look at {overlay}." if overlay else "Nothing was written. Give -o to keep it.",
-        *([f"The earlier calibration is kept as {done.replaced}."] if done.replaced else []),
-    ]
-    answer(result, "\n".join(lines), as_json=as_json)
+    camera = "Camera at ({:.1f}, {:.1f}, {:.1f}) m".format(*done.camera_centre)
+    lines = [*_accuracy(done), f"{camera}, focal length {done.focal_px:.0f} px.", _outcome(done)]
+    if done.replaced:
+        lines.append(f"The earlier calibration is kept as {done.replaced}.")
+    return result, "\n".join(lines)
+
+
+def _undo(scene: Path) -> Answer:
+    cameras = counterplay.undo_calibration(scene)
+    words = f"The earlier calibration is back, of the court {cameras.court.name}."
+    words += f" It is doubtful. {cameras.doubt}" if cameras.doubt else ""
+    return {"court": cameras.court.name, "doubt": cameras.doubt}, words
+
+
+def _outcome(done: "Calibrated") -> str:
+    if done.rejected:
+        return (
+            f"It is not used, and the earlier calibration stays. Look at {done.written[0]}. "
+            "To use it all the same, add --force."
+        )
+    if not done.written:
+        return "Nothing was written. Give -o to keep it."
+    return f"Wrote {done.written[1]}. Look at {done.written[0]}."
 
 
 def _accuracy(done: "Calibrated") -> list[str]:

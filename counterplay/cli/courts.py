@@ -1,14 +1,12 @@
 """The `courts` and `positions` commands."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument
 
-from counterplay.cli.options import Json
-from counterplay.cli.terminal import answer, reporting
+from counterplay.cli.options import Output
+from counterplay.cli.terminal import Answer
 from counterplay.core.errors import OutputError
 
 if TYPE_CHECKING:
@@ -17,55 +15,59 @@ if TYPE_CHECKING:
 
 def courts(
     name: Annotated[str | None, Argument(help="A court, such as nba, tennis or soccer:100x64.")] = None,
-    output: Annotated[
-        Path | None, Option("--output", "-o", metavar="PNG", help="Draw it, naming landmarks and zones.")
-    ] = None,
-    as_json: Json = False,
-) -> None:
-    """List the courts, or one court's landmarks and zones."""
-    with reporting():
-        from counterplay.courts.catalogue import COURTS, court_named
+    output: Annotated[Path | None, Output(metavar="PNG", help="Draw it, naming landmarks and zones.")] = None,
+) -> Answer:
+    """List the courts, or one court's landmarks and zones.
 
-        if output and name is None:
-            raise OutputError(f"Name the court to draw, as in: counterplay courts tennis -o {output}")
-        if output and output.suffix.lower() != ".png":
-            raise OutputError(f"A court is drawn as a PNG, so {output} must end in .png.")
-        result, text = _list([*map(court_named, COURTS)]) if name is None else _describe(court_named(name))
-        if name and output:
-            from counterplay.core.video.writing import write_png
-            from counterplay.courts.chart import court_chart
+    A soccer pitch may be 59x43 to 150x100 m; its markings keep their sizes. --json has courts, each with
+    name, sport, length and width. For one court it has those four, and landmarks, aliases and zones.
+    """
+    from counterplay.courts.catalogue import COURTS, court_named
 
-            write_png(output, court_chart(court_named(name)))
-            result, text = result | {"output": output}, f"{text}\n\nDrawn in {output}."
-    answer(result, text, as_json=as_json)
+    if output and name is None:
+        raise OutputError(f"Name the court to draw, as in: counterplay courts tennis -o {output}")
+    if output and output.suffix.lower() != ".png":
+        raise OutputError(f"A court is drawn as a PNG, so {output} must end in .png.")
+    result, text = _list([*map(court_named, COURTS)]) if name is None else _describe(court_named(name))
+    if name and output:
+        from counterplay.courts.chart import court_chart
+        from counterplay.io.outputs import output_file
+        from counterplay.io.pictures import write_png
+
+        with output_file(output, by="courts") as draft:
+            write_png(draft, court_chart(court_named(name)))
+        result, text = result | {"output": output}, f"{text}\n\nDrawn in {output}."
+    return result, text
 
 
 def positions(
     scene: Annotated[Path, Argument(help="A calibrated scene.")],
-    output: Annotated[Path, Option("--output", "-o", metavar="FILE.csv", help="The table to write.")],
-    as_json: Json = False,
-) -> None:
-    """Write everyone's position in metres, with speed and zone, for each frame."""
-    with reporting():
-        from counterplay.workflows.positions import write_positions
+    output: Annotated[Path, Output(metavar="FILE.csv", help="The table to write.")],
+) -> Answer:
+    """Write everyone's position in metres, with speed and zone, for each frame.
 
-        table = write_positions(scene, output)
+    The columns are frame, time (s), id, team (0, 1 or empty), role (player or referee), x, y, speed (m/s) and
+    zone (empty outside every zone). --json has output, and the numbers of rows and people.
+    """
+    from counterplay.workflows.positions import write_positions
+
+    table = write_positions(scene, output)
     rows, people = len(table), table["id"].nunique()
     text = f"{output}: {rows} positions of {people} people."
-    answer({"output": output, "rows": rows, "people": people}, text, as_json=as_json)
+    return {"output": output, "rows": rows, "people": people}, text
 
 
-def _summary(court: Court) -> dict[str, Any]:
+def _summary(court: "Court") -> dict[str, Any]:
     return {"name": court.name, "sport": court.sport, "length": court.length, "width": court.width}
 
 
-def _list(every: list[Court]) -> tuple[dict[str, Any], str]:
+def _list(every: list["Court"]) -> tuple[dict[str, Any], str]:
     rows = [f"{court.name:<18}{court.sport:<14}{court.length:g} x {court.width:g} m" for court in every]
     hints = "Other sizes: soccer:100x64, iihf:60x26. For landmarks: counterplay courts NAME -o court.png"
     return {"courts": [*map(_summary, every)]}, "\n".join([*rows, "", hints])
 
 
-def _describe(court: Court) -> tuple[dict[str, Any], str]:
+def _describe(court: "Court") -> tuple[dict[str, Any], str]:
     axes = (
         "far left corner, with x towards the camera, y to the right"
         if court.seen_from_the_end

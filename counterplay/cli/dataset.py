@@ -7,39 +7,42 @@ from typing import Annotated
 from typer import Argument, Option
 
 import counterplay
-from counterplay.cli.cluster import ClusterAddress, WorkerCount
-from counterplay.cli.commands import DetectorName
-from counterplay.cli.options import Json, parse_size
-from counterplay.cli.terminal import answer, reporting
+from counterplay.cli.options import ClusterAddress, DetectorName, Output, WorkerCount, parse_size
+from counterplay.cli.terminal import Answer
 
 
 def dataset(
     videos: Annotated[list[Path], Argument(metavar="VIDEO...", help="One video for each match.")],
-    output: Annotated[Path, Option("--output", "-o", help="The folder to write, or to go on with.")],
+    output: Annotated[Path, Output(help="The folder to write, or to go on with.")],
     sport: Annotated[str, Option(metavar="NAME", help="Goes into the prompt: soccer, basketball, ...")],
-    size: Annotated[str, Option(metavar="WxH", help="The clips' size, in multiples of 16.")] = "832x480",
-    fps: Annotated[int, Option(help="The clips' rate.")] = 15,
-    frames: Annotated[int, Option(help="The clips' length: one more than a multiple of 4.")] = 81,
+    size: Annotated[
+        str,
+        Option(metavar="WxH", help="Multiples of 16. Videos are scaled to cover it, and cropped centrally."),
+    ] = "832x480",
+    fps: Annotated[int, Option(help="The clips' rate. Frames are picked by their timestamps.")] = 15,
+    frames: Annotated[int, Option(help="The clips' length: one more than a multiple of 4, from 9.")] = 81,
     detector: DetectorName = None,
     workers: WorkerCount = None,
     cluster: ClusterAddress = None,
-    as_json: Json = False,
-) -> None:
-    """Turn match videos into training clips in the benchmark's layout."""
-    with reporting():
-        sides = parse_size(size)
-        assert sides
-        made = counterplay.make_dataset(
-            videos,
-            output,
-            sport=sport,
-            size=sides,
-            fps=fps,
-            frames=frames,
-            detector=detector,
-            workers=workers,
-            cluster=cluster,
-        )
+) -> Answer:
+    """Turn match videos into training clips in the benchmark's layout.
+
+    With --json it prints `folder`, `t7` and `t8` (clips in each split), `skipped` (seconds by reason) and
+    `failed` (the problem by video). If no clip can be made, it exits with status 2.
+    """
+    sides = parse_size(size)
+    assert sides
+    made = counterplay.make_dataset(
+        videos,
+        output,
+        sport=sport,
+        size=sides,
+        fps=fps,
+        frames=frames,
+        detector=detector,
+        workers=workers,
+        cluster=cluster,
+    )
     lines = [
         f"{output / task / sport}: " + ", ".join(f"{count} {split}" for split, count in clips.items())
         for task, clips in (("T7", made.t7), ("T8", made.t8))
@@ -48,4 +51,4 @@ def dataset(
         lines.append("Skipped: " + ", ".join(f"{why} {seconds:g} s" for why, seconds in made.skipped.items()))
     if made.failed:
         lines.append(f"Could not be read in full: {', '.join(made.failed)}")
-    answer(asdict(made), "\n".join(lines), as_json=as_json)
+    return asdict(made), "\n".join(lines)

@@ -4,36 +4,54 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 import counterplay
-from counterplay.cli.options import Json
-from counterplay.cli.terminal import answer, reporting
+from counterplay.cli.terminal import Answer
 
 if TYPE_CHECKING:
-    from counterplay.workflows.doctor import Diagnosis
+    from counterplay.workflows.doctor import Diagnosis, Extra
 
 
-def doctor(as_json: Json = False) -> None:
-    """Show the devices, extras and cached models, and which generators will run."""
-    with reporting():
-        found = counterplay.diagnose()
-    answer(asdict(found), "\n".join(_describe(found)), as_json=as_json)
+def doctor() -> Answer:
+    """Show the devices, extras and cached models, what will run, and how to mend what will not.
+
+    --json gives `versions`, `cpus`, `gpus`, `extras`, `models`, `cache`, `memory_gigabytes`,
+    `free_gigabytes`, `problems`, and under `generators` and `finetune` what keeps each from running, or null.
+    """
+    found = counterplay.diagnose()
+    return asdict(found), "\n".join(_describe(found))
 
 
 def _describe(found: "Diagnosis") -> list[str]:
+    gpus = {f"cuda:{at}": f"{gpu}{'; unusable' * bool(gpu.problem)}" for at, gpu in enumerate(found.gpus)}
     sections = {
-        "Devices": {"CPU": f"{found.cpus} cores"}
-        | ({f"cuda:{index}": str(gpu) for index, gpu in enumerate(found.gpus)} or {"GPU": "none"}),
-        "Generators": {name: obstacle or "ready" for name, obstacle in found.generators.items()},
-        "Extras": {
-            name: extra.version or f"not installed; `pip install '.[{name}]'` for {extra.purpose}"
-            for name, extra in found.extras.items()
-        },
+        "Devices": {"CPU": f"{found.cpus} cores, {found.memory_gigabytes:.0f} GB of memory"}
+        | (gpus or {"GPU": "none that torch can use"}),
+        "Generators": {name: _status(obstacle, found) for name, obstacle in found.generators.items()},
+        "Training": {"finetune": _status(found.finetune, found)},
+        "Extras": {name: _extra(name, extra) for name, extra in found.extras.items()},
         "Models": {
             name: f"{'cached' if model.cached else 'not downloaded'}; for {model.purpose}"
             for name, model in found.models.items()
         },
     }
-    lines = [", ".join(f"{name} {version}" for name, version in found.versions.items())]
+    lines = [", ".join(f"{name} {version or 'missing'}" for name, version in found.versions.items())]
     for title, rows in sections.items():
         width = max(map(len, rows))
         lines += ["", title, *(f"  {name:{width}}  {text}" for name, text in rows.items())]
-    return [*lines, "", f"Converted models, embeddings and scores are cached in {found.cache}"]
+    room = f"{found.free_gigabytes:.1f} GB free"
+    lines += ["", f"Converted models, embeddings and scores are cached in {found.cache} ({room})", ""]
+    if not found.problems:
+        return [*lines, "No problems found."]
+    return [*lines, "Problems", *(f"  - {problem}" for problem in found.problems)]
+
+
+def _status(obstacle: str | None, found: "Diagnosis") -> str:
+    """Each problem is spelt out once, at the end."""
+    for problem in found.problems:
+        obstacle = obstacle and obstacle.replace(problem, "See the problems below.")
+    return obstacle or "ready"
+
+
+def _extra(name: str, extra: "Extra") -> str:
+    if extra.version is None:
+        return f"not installed; `pip install '.[{name}]'` for {extra.purpose}"
+    return f"{extra.version}, but it cannot work; see the problems below" if extra.problem else extra.version

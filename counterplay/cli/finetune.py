@@ -1,6 +1,7 @@
 """The `finetune` command."""
 
 import os
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,78 +9,75 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import counterplay
-from counterplay.cli.options import Json, StoreUrl, parse_size
-from counterplay.cli.terminal import answer, reporting
+from counterplay.cli.options import Output, StoreUrl, parse_size
+from counterplay.cli.terminal import Answer
 from counterplay.core.errors import TrainingError
 
 
-def _option(panel: str, help: str, metavar: str | None = None) -> Any:
-    return Option(help=help, metavar=metavar, rich_help_panel=panel)
+def _panel(title: str) -> Callable[..., Any]:
+    return lambda help, metavar=None: Option(help=help, metavar=metavar, rich_help_panel=title)
 
 
-_DATA, _RECIPE, _RUNNING, _VALIDATION = "Data", "Recipe", "Running", "Validation"
+_data, _recipe, _running, _validation = map(_panel, ["Data", "Recipe", "Running", "Validation"])
 
 
 def finetune(
-    output: Annotated[Path, Option("--output", "-o", help="The run's folder. A run in it is resumed.")],
+    output: Annotated[Path, Output(help="The run's folder. A run in it is resumed.")],
     data: Annotated[
         Path | None, Argument(help="A data set in the benchmark's layout, or a folder of scenes.")
     ] = None,
     toy: Annotated[bool, Option("--toy", help="Instead, show on a CPU that a small model learns.")] = False,
-    task: Annotated[str | None, _option(_DATA, "Default: t7.", "t7|t8")] = None,
-    split: Annotated[str | None, _option(_DATA, "Or a file of ids. Default: train.", "NAME")] = None,
-    sport: Annotated[str | None, _option(_DATA, "For T7's prompt. Default: the folder's.", "NAME")] = None,
-    size: Annotated[str | None, _option(_DATA, "Clips are fitted to it. Default: 832x480.", "WxH")] = None,
-    frames: Annotated[int | None, _option(_DATA, "The most of a clip, 4k+1. Default: 81.")] = None,
-    reader: Annotated[str | None, _option(_DATA, "Default: pyav.", "pyav|decord")] = None,
-    model: Annotated[str | None, _option(_RECIPE, "A hub name or a folder. Default: SVI-Bench's.")] = None,
-    from_lora: Annotated[Path | None, _option(_RECIPE, "Carry on training this LoRA.")] = None,
-    rank: Annotated[int | None, _option(_RECIPE, "Default: 32, or that of --from-lora.")] = None,
-    learning_rate: Annotated[float | None, _option(_RECIPE, "Default: 1e-4.")] = None,
-    epochs: Annotated[int | None, _option(_RECIPE, "Default: 3 for T7, 5 for T8.")] = None,
-    steps: Annotated[int | None, _option(_RECIPE, "Instead of --epochs.")] = None,
-    batch_size: Annotated[int | None, _option(_RECIPE, "Clips a process takes at once. Default: 1.")] = None,
-    accumulation: Annotated[int | None, _option(_RECIPE, "Batches to a step. Default: 1.")] = None,
-    seed: Annotated[int, _option(_RECIPE, "Decides the order, the noise and the first weights.")] = 0,
-    device: Annotated[str | None, _option(_RUNNING, "Default: cuda, if there is one.")] = None,
+    task: Annotated[str | None, _data("t8 learns from captions.json. Default: t7.", "t7|t8")] = None,
+    split: Annotated[str | None, _data("Or a file of ids. Default: train, or else all.", "NAME")] = None,
+    sport: Annotated[str | None, _data("For T7's prompt. Default: the folder's.", "NAME")] = None,
+    size: Annotated[str | None, _data("Multiples of 16, to crop clips to. Default: 832x480.", "WxH")] = None,
+    frames: Annotated[int | None, _data("The most of a clip: 4k+1, at least 9. Default: 81.")] = None,
+    reader: Annotated[str | None, _data("decord is an extra. Default: pyav.", "pyav|decord")] = None,
+    model: Annotated[str | None, _recipe("A hub name or a folder. Default: SVI-Bench's.")] = None,
+    from_lora: Annotated[Path | None, _recipe("Train this LoRA further. Use the result instead.")] = None,
+    rank: Annotated[int | None, _recipe("Alpha equals it. Default: 32, or that of --from-lora.")] = None,
+    learning_rate: Annotated[float | None, _recipe("A third of it for 5 steps. Default: 1e-4.")] = None,
+    epochs: Annotated[int | None, _recipe("Default: 3 for T7, 5 for T8.")] = None,
+    steps: Annotated[int | None, _recipe("Instead of --epochs.")] = None,
+    batch_size: Annotated[int | None, _recipe("Clips that a process takes at once. Default: 1.")] = None,
+    accumulation: Annotated[int | None, _recipe("Batches to a step, in each process. Default: 1.")] = None,
+    seed: Annotated[int, _recipe("Decides the order, the noise and the first weights.")] = 0,
+    device: Annotated[str | None, _running("cpu suits only a small --model. Default: a GPU.")] = None,
     dtype: Annotated[
-        str | None, _option(_RUNNING, "Of the frozen weights. Default: bfloat16 on CUDA.", "bfloat16|float32")
+        str | None,
+        _running("Of all but the LoRA, which is float32. Default: bfloat16 on CUDA.", "bfloat16|float32"),
     ] = None,
-    gradient_checkpointing: Annotated[
-        bool | None, _option(_RUNNING, "Trade time for memory. Default: on.")
-    ] = None,
-    save_every: Annotated[int | None, _option(_RUNNING, "In steps. Default: 100.")] = None,
-    validate_every: Annotated[int | None, _option(_VALIDATION, "In steps. Default: each epoch.")] = None,
-    val_split: Annotated[str | None, _option(_VALIDATION, "Default: val.", "NAME")] = None,
-    val_clips: Annotated[int | None, _option(_VALIDATION, "0 for no validation. Default: 4.")] = None,
-    detector: Annotated[str | None, _option(_VALIDATION, "Default: facebook/detr-resnet-50.")] = None,
+    gradient_checkpointing: Annotated[bool | None, _running("Trade time for memory. Default: on.")] = None,
+    save_every: Annotated[int | None, _running("In steps. Default: 100.")] = None,
+    validate_every: Annotated[int | None, _validation("In steps. Default: each epoch.")] = None,
+    val_split: Annotated[str | None, _validation("Default: val.", "NAME")] = None,
+    val_clips: Annotated[int | None, _validation("0 for no validation. Default: 4.")] = None,
+    detector: Annotated[str | None, _validation("Default: facebook/detr-resnet-50.")] = None,
     store: StoreUrl = None,
-    as_json: Json = False,
-) -> None:
-    """Train a LoRA for the wan generator. The defaults are SVI-Bench's recipe."""
+) -> Answer | None:
+    """Train a LoRA for the wan generator. The defaults are SVI-Bench's recipe.
+
+    --json gives `lora`, `clips`, `steps`, `resumed_from`, `loss` and `validation`; with --toy, its scores.
+    """
     given = {name: value for name, value in locals().items() if value is not None}
-    chosen = {name: given[name] for name in given if name not in ("output", "data", "toy", "seed", "as_json")}
-    with reporting():
-        if toy == (data is not None):
-            raise TrainingError("Give a data set or --toy, one of the two.")
-        if toy and chosen:
-            raise TrainingError(
-                f"--toy takes only --seed. Leave out --{next(iter(chosen)).replace('_', '-')}."
-            )
-        if data is None:
-            result = asdict(counterplay.train_toy(output, seed=seed))
-        else:
-            chosen |= {"size": parse_size(size)} if size is not None else {}
-            chosen |= {"task": task.lower()} if task else {}
-            result = asdict(counterplay.finetune_lora(data, output, seed=seed, **chosen))
-    if os.environ.get("RANK", "0") == "0":  # of several processes, one answers
-        answer(result, _table(result), as_json=as_json)
+    chosen = {name: given[name] for name in given if name not in ("output", "data", "toy", "seed")}
+    if toy == (data is not None):
+        raise TrainingError("Give a data set or --toy, one of the two.")
+    if toy and chosen:
+        raise TrainingError(f"--toy takes only --seed. Leave out `{next(iter(chosen))}=`.")
+    if data is None:
+        result = asdict(counterplay.train_toy(output, seed=seed))
+    else:
+        chosen |= {"size": parse_size(size)} if size is not None else {}
+        chosen |= {"task": task.lower()} if task else {}
+        result = asdict(counterplay.finetune_lora(data, output, seed=seed, **chosen))
+    is_first = os.environ.get("RANK", "0") == "0"  # of several processes, one answers
+    return (result, _table(result)) if is_first else None
 
 
 def _table(result: dict[str, Any]) -> str:
-    rows = {name: value for name, value in result.items() if name != "validation"} | result.get(
-        "validation", {}
-    )
+    rows = dict(result)
+    rows |= rows.pop("validation", {})
     width = max(map(len, rows))
     return "\n".join(
         f"{name:{width}}  {value:{'.3f' if isinstance(value, float) else ''}}" for name, value in rows.items()

@@ -1,18 +1,16 @@
 """The `mend` commands."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 import counterplay
-from counterplay.cli.options import Json
-from counterplay.cli.terminal import answer, reporting
+from counterplay.cli.options import Output
+from counterplay.cli.terminal import Answer, Commands
 from counterplay.core.errors import CounterplayError
 
-app = Typer(help="Mend a scene's tracks. Saved plays keep their players.", no_args_is_help=True)
+app = Commands(help="Mend a scene's tracks. Saved plays keep their players.", no_args_is_help=True)
 
 _Folder = Annotated[Path, Argument(help="A scene folder.")]
 _Player = Annotated[int, Argument(help="An id, as preview.png shows it.")]
@@ -20,22 +18,19 @@ _TEAMS = {"0": 0, "1": 1, "none": None}
 
 
 @app.command()
-def join(scene: _Folder, keep: _Player, other: _Player, as_json: Json = False) -> None:
-    """Two tracks are one man, who keeps the first id."""
-    with reporting():
-        _report(counterplay.mend_tracks(scene, counterplay.Join(keep, other)), as_json)
+def join(scene: _Folder, keep: _Player, other: _Player) -> Answer:
+    """Two tracks are one player, who keeps the first id."""
+    return _described(counterplay.mend_tracks(scene, counterplay.Join(keep, other)))
 
 
 @app.command()
 def split(
     scene: _Folder,
     player: _Player,
-    at: Annotated[float, Option(metavar="SECONDS", help="When it first shows the other man.")],
-    as_json: Json = False,
-) -> None:
-    """A track jumps to another man, who gets a new id."""
-    with reporting():
-        _report(counterplay.mend_tracks(scene, counterplay.Split(player, _frame(scene, at))), as_json)
+    at: Annotated[float, Option(metavar="SECONDS", help="When it first shows the other player.")],
+) -> Answer:
+    """A track jumps to another player, who gets a new id."""
+    return _described(counterplay.mend_tracks(scene, counterplay.Split(player, _frame(scene, at))))
 
 
 @app.command()
@@ -44,77 +39,71 @@ def swap(
     player: _Player,
     other: _Player,
     at: Annotated[float, Option(metavar="SECONDS", help="When they are first mixed up.")] = 0.0,
-    as_json: Json = False,
-) -> None:
-    """Two tracks have each other's man from some moment on."""
-    with reporting():
-        _report(counterplay.mend_tracks(scene, counterplay.Swap(player, other, _frame(scene, at))), as_json)
+) -> Answer:
+    """Two tracks are mixed up from some moment on. Without --at, they exchange ids."""
+    return _described(counterplay.mend_tracks(scene, counterplay.Swap(player, other, _frame(scene, at))))
 
 
 @app.command()
-def delete(scene: _Folder, player: _Player, as_json: Json = False) -> None:
+def delete(scene: _Folder, player: _Player) -> Answer:
     """A track is no player. Whatever it followed stays in the picture."""
-    with reporting():
-        _report(counterplay.mend_tracks(scene, counterplay.Delete(player)), as_json)
+    return _described(counterplay.mend_tracks(scene, counterplay.Delete(player)))
 
 
 @app.command()
 def team(
     scene: _Folder,
     player: _Player,
-    team: Annotated[str, Argument(help="0, 1, or none for a kit of his own.")],
-    as_json: Json = False,
-) -> None:
+    team: Annotated[str, Argument(help="0, 1, or none for a kit of their own.")],
+) -> Answer:
     """Put a player in another team."""
-    with reporting():
-        if team.lower() not in _TEAMS:
-            raise CounterplayError(f"There is no team {team!r}. Give 0 or 1, or none for a kit of his own.")
-        _report(counterplay.mend_tracks(scene, counterplay.SetTeam(player, _TEAMS[team.lower()])), as_json)
+    if team.lower() not in _TEAMS:
+        raise CounterplayError(f"There is no team {team!r}. Give 0 or 1, or none for a kit of their own.")
+    return _described(counterplay.mend_tracks(scene, counterplay.SetTeam(player, _TEAMS[team.lower()])))
 
 
 @app.command()
-def undo(scene: _Folder, as_json: Json = False) -> None:
+def undo(scene: _Folder) -> Answer:
     """Take back the last mend."""
-    with reporting():
-        _report(counterplay.undo_mend(scene), as_json)
+    return _described(counterplay.undo_mend(scene))
 
 
 @app.command()
-def show(scene: _Folder, as_json: Json = False) -> None:
-    """List the mends, and when each player is in view."""
-    with reporting():
-        _report(counterplay.Scene(scene), as_json)
+def show(scene: _Folder) -> Answer:
+    """List the mends, and when each player is in view.
+
+    With --json, this and every mend prints `scene`, `mends`, `fingerprint`, `earlier_fingerprints` (before
+    each mend), `teams` and `in_view` (each player's first and last second).
+    """
+    return _described(counterplay.Scene(scene))
 
 
 @app.command()
 def carry(
     scene: _Folder,
     play: Annotated[Path, Argument(help="A play from before a mend.")],
-    output: Annotated[Path, Option("--output", "-o", help="The play to write.")],
-    as_json: Json = False,
-) -> None:
-    """Write a play again with today's ids, to go on editing it."""
-    with reporting():
-        if output.exists():
-            raise CounterplayError(f"{output} exists already. Give -o a new name.")
-        opened = counterplay.Scene(scene)
-        counterplay.carry_play(opened, play).save(output, opened)
-    answer({"play": output}, str(output), as_json=as_json)
+    output: Annotated[Path, Output(help="The play to write.")],
+) -> Answer:
+    """Write a play again with today's ids, to go on editing it. With --json it prints `play`."""
+    from counterplay.io.outputs import output_file
+
+    opened = counterplay.Scene(scene)
+    with output_file(output, by="mend carry", inputs=[play]) as draft:
+        counterplay.carry_play(opened, play).save(draft, opened)
+    return {"play": output}, str(output)
 
 
 def _frame(folder: Path, at: float) -> int:
     return counterplay.Scene(folder).frame_at(at)
 
 
-def _report(scene: counterplay.Scene, as_json: bool) -> None:
-    from counterplay.core.revisions import standing
-    from counterplay.workflows.mending.mends import in_seconds
+def _described(scene: "counterplay.Scene") -> Answer:
+    from counterplay.mending.mends import in_seconds
+    from counterplay.scene.revisions import standing
 
     mends, tracks, revisions = counterplay.mends_of(scene), scene.tracks.players, scene.manifest.revisions
     earlier = [revisions[position].before for position in standing(revisions)]
-    times = {
-        player: (tracks.of(player).frame[[0, -1]] / scene.fps).round(3).tolist() for player in tracks.ids
-    }
+    times = {who: (tracks.of(who).frame[[0, -1]] / scene.fps).round(3).tolist() for who in tracks.ids}
     result = {
         "scene": scene.folder,
         "mends": [mend.content() for mend in mends],
@@ -131,4 +120,4 @@ def _report(scene: counterplay.Scene, as_json: bool) -> None:
     for number, (mend, before) in enumerate(zip(mends, earlier, strict=True), 1):
         lines.append(f'{number}. {in_seconds(mend, scene.fps)}. The fingerprint before: "{before}"')
     lines.append(f'A play with these ids takes the line: fingerprint: "{tracks.fingerprint()}"')
-    answer(result, "\n".join(lines), as_json=as_json)
+    return result, "\n".join(lines)

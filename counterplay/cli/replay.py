@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 import counterplay
-from counterplay.cli.options import Json
-from counterplay.cli.terminal import answer, reporting
+from counterplay.cli.options import Output
+from counterplay.cli.terminal import Answer
 from counterplay.core.errors import CounterplayError
 
 _WAYS_ROUND = {
@@ -21,12 +21,13 @@ _WAYS_ROUND = {
 def replay(
     scene: Annotated[Path, Argument(help="A calibrated scene.")],
     recording: Annotated[list[Path], Argument(help="A table, or Metrica's or SkillCorner's two files.")],
-    output: Annotated[Path, Option("--output", "-o", help="The play to write.")],
+    output: Annotated[Path, Output(help="The play to write.")],
     start: Annotated[
         float | None, Option(metavar="S", help="Seconds into the recording. Default: what is most in view.")
     ] = None,
     flip: Annotated[
-        str | None, Option(metavar="none|x|y|both", help="The axes to reverse. Default: the best fit.")
+        str | None,
+        Option(metavar="none|x|y|both", help="x and y mirror the move; both turns it. Default: best fit."),
     ] = None,
     team: Annotated[
         list[str] | None, Option(metavar="NAME=0|1", help="The scene's team for a recorded one.")
@@ -43,31 +44,29 @@ def replay(
         str | None, Option("--y", metavar="up|down", help="Which way a table's y runs. Default: up.")
     ] = None,
     fps: Annotated[float | None, Option(help="The rate of a table's frame numbers.")] = None,
-    as_json: Json = False,
-) -> None:
-    """Write a play in which the scene's players run a move from tracking data."""
+) -> Answer:
+    """Write a play in which the scene's players run a move from tracking data.
+
+    With --json it prints `play`, `read_as`, `start`, `end`, `flip`, `teams`, `ids`, `pairs`, `left_out`,
+    `in_view` and `ball_in_view`.
+    """
     from counterplay.courts.storage import required_calibration
 
-    with reporting():
-        if output.exists() and any(path.exists() and output.samefile(path) for path in recording):
-            raise CounterplayError(f"{output} is the recording itself. Give -o another name.")
-        court = required_calibration(counterplay.Scene(scene), "a replay").court
-        read = counterplay.read_recording(*recording, court=court, units=units, origin=origin, y=y, fps=fps)
-        teams, pairs = _assignments("--team", team), _assignments("--pair", pair)
-        done = counterplay.replay_recording(
-            scene, read, output, start=start, flip=flip, teams=teams, pairs=pairs
-        )
+    court = required_calibration(counterplay.Scene(scene), "a replay").court
+    read = counterplay.read_recording(*recording, court=court, units=units, origin=origin, y=y, fps=fps)
+    teams, pairs = _assignments("--team", team), _assignments("--pair", pair)
+    done = counterplay.replay_recording(scene, read, output, start=start, flip=flip, teams=teams, pairs=pairs)
     ball = "" if done.ball_in_view is None else f", and {done.ball_in_view:.0%} of the ball's"
     lines = [
         f"Read as {read.read_as}.",
         f"{output}: {done.start:.1f} to {done.end:.1f} s, {_WAYS_ROUND[done.flip]} (--flip {done.flip}).",
         *(f"{name} plays as the scene's team {number}." for name, number in done.teams.items()),
-        *(f"  {name} is player {done.ids[name]}, a copy of {actor}" for name, actor in done.pairs.items()),
+        *(f"  {name} is player {done.ids[name]}, a copy of {of}" for name, of in done.pairs.items()),
         *([f"Never in view, and left out: {', '.join(done.left_out)}."] if done.left_out else []),
         f"In view: {done.in_view:.0%} of the players' positions{ball}.",
     ]
     result = vars(done) | {"play": output, "read_as": read.read_as}
-    answer(result, "\n".join(lines), as_json=as_json)
+    return result, "\n".join(lines)
 
 
 def _assignments(flag: str, texts: list[str] | None) -> dict[str, int]:

@@ -2,24 +2,29 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import counterplay
 from counterplay import results
-from counterplay.cli.cluster import ClusterAddress, WorkerCount
-from counterplay.cli.options import FirstFrame, FromFormat, Json, StoreUrl, parse_size
-from counterplay.cli.terminal import answer, reporting
+from counterplay.cli.flags import in_flags
+from counterplay.cli.options import (
+    ClusterAddress,
+    FirstFrame,
+    FromFormat,
+    Json,
+    Output,
+    StoreUrl,
+    WorkerCount,
+    only,
+    parse_size,
+)
+from counterplay.cli.terminal import Answer
 from counterplay.core.errors import ScoringError
+from counterplay.evaluate.tasks import TASK_NAMES
 
-if TYPE_CHECKING:
-    from counterplay.results import Run, Store
-
-
-class TaskName(StrEnum):
-    t7 = "t7"
-    t8 = "t8"
+TaskName = StrEnum("TaskName", {name: name for name in TASK_NAMES})  # type: ignore[misc]
 
 
 class ProtocolName(StrEnum):
@@ -31,105 +36,132 @@ def _name(help: str, metavar: str = "NAME") -> Any:
     return Option(metavar=metavar, help=help)
 
 
+TaskArgument = Annotated[TaskName, Argument(case_sensitive=False)]
+ProtocolOption = Annotated[
+    ProtocolName, Option(help="strict counts every clip; official has the published quirks.")
+]
+SplitOption = Annotated[
+    list[str] | None, _name("A split, or a file of ids. Default: test_100 (T7), test_1000 (T8).")
+]
+DetectorOption = Annotated[str | None, _name("For our tracker. Default: facebook/detr-resnet-50.")]
+NoStore = Annotated[bool, Option("--no-store", help="Keep the run in no store.")]
+_METRICS = (
+    "More than box overlap: features, pictures, T7's tracking and features_in_place, T8's goals, or all "
+    "(goals only with a judge). Naming a metric's model also asks for it."
+)
+
+
 def score(
-    task: Annotated[TaskName, Argument(case_sensitive=False)],
+    task: TaskArgument,
     reference: Annotated[
-        Path, Option(help="The data set, a folder of scenes or of <ID>.txt box files, or T8's captions.json.")
+        list[Path],
+        Option(help="The data set, a folder of scenes or of <ID>.txt box files, or T8's captions.json."),
     ],
-    videos: Annotated[Path | None, Option(help="Generated videos: <ID>.mp4 or <ID>/generated.mp4.")] = None,
-    tracks: Annotated[Path | None, Option(help="A tracker's box files, instead of our tracker's.")] = None,
-    baseline: Annotated[str | None, _name("Instead of a method: ceiling, frozen or cutout.")] = None,
-    protocol: Annotated[
-        ProtocolName, Option(help="official has the published quirks.")
-    ] = ProtocolName.strict,
-    split: Annotated[str | None, _name("A split of the data set, or a file of ids.")] = None,
-    fit: Annotated[str | None, _name("How the videos fit the real picture.", "crop|stretch")] = None,
-    metrics: Annotated[
-        list[str] | None, _name("More than box overlap: features, pictures, tracking, goals, all.", "A,B")
-    ] = None,
-    name: Annotated[str | None, _name("The run's name. Default: the folder's.", "RUN")] = None,
+    videos: Annotated[list[Path] | None, Option(help="A folder of <ID>.mp4 or <ID>/generated.mp4.")] = None,
+    tracks: Annotated[list[Path] | None, Option(help="Box files, instead of our tracker's.")] = None,
+    baseline: Annotated[list[str] | None, _name("Instead of a method: ceiling, frozen or cutout.")] = None,
+    protocol: ProtocolOption = ProtocolName.strict,
+    split: SplitOption = None,
+    fit: Annotated[str | None, _name("Default: as the videos' first frames show.", "crop|stretch")] = None,
+    metrics: Annotated[list[str] | None, _name(_METRICS, "A,B")] = None,
+    name: Annotated[str | None, _name("Default: the videos' bench run's, or their folder's.", "RUN")] = None,
     generator: Annotated[str | None, _name("What made the videos, for the record.")] = None,
     setting: Annotated[list[str] | None, _name("One of its settings. May be repeated.", "KEY=VALUE")] = None,
     sees_real_clip: Annotated[
         bool, Option("--sees-real-clip", help="It saw more than the task allows: rank it apart.")
     ] = False,
-    detector: Annotated[str | None, _name("For --videos. Default: facebook/detr-resnet-50.")] = None,
+    detector: DetectorOption = None,
     tracker: Annotated[str | None, _name("What made --tracks; official for the benchmark's.")] = None,
     embedder: Annotated[str | None, _name("For feature similarity. Default: the official one.")] = None,
-    judge: Annotated[str | None, _name("For goal accuracy: a model, a URL, or a file of answers.")] = None,
+    judge: Annotated[list[str] | None, _name("For goals: a model, a URL, or a file of answers.")] = None,
     judge_model: Annotated[str | None, _name("The model behind that URL or those answers.")] = None,
-    questions: Annotated[Path | None, Option(help="Instead of the data set's qa_test folder.")] = None,
-    lpips_weights: Annotated[Path | None, Option(help="torchvision's AlexNet file.")] = None,
+    questions: Annotated[list[Path] | None, Option(help="Instead of the data set's qa_test folder.")] = None,
+    lpips_weights: Annotated[Path | None, Option(help="For pictures: torchvision's AlexNet file.")] = None,
     from_format: FromFormat = None,
-    size: Annotated[
-        str | None, _name("The picture that pixels in --tracks refer to, or else the real clips'.", "WxH")
-    ] = None,
+    size: Annotated[str | None, _name("Of the picture of --tracks, or of absent real clips.", "WxH")] = None,
     first_frame: FirstFrame = None,
-    output: Annotated[
-        Path | None, Option("--output", "-o", help="Write the benchmark's summary.json and CSV files here.")
-    ] = None,
+    output: Annotated[Path | None, Output(help="For the benchmark's files, our tracks and run.json.")] = None,
     store: StoreUrl = None,
-    no_store: Annotated[bool, Option("--no-store", help="Keep the run in no store.")] = False,
+    no_store: NoStore = False,
     workers: WorkerCount = None,
     cluster: ClusterAddress = None,
     as_json: Json = False,
-) -> None:
-    """Score a method on SVI-Bench's task T7 or T8, and keep the run."""
-    with reporting():
-        if store and no_store:
-            raise ScoringError("Give --store or --no-store, not both.")
-        opened = None if no_store else results.Store(store)
-        run = counterplay.score_method(
-            task.value,
-            reference,
-            videos=videos,
-            tracks=tracks,
-            baseline=baseline,
-            protocol=protocol.value,
-            split=split,
-            fit=fit,
-            metrics=[metric.strip() for group in metrics or [] for metric in group.split(",")],
-            name=name,
-            generator=generator,
-            settings=dict(map(_key_and_value, setting or [])),
-            sees_real_clip=sees_real_clip,
-            detector=detector,
-            tracker=tracker,
-            embedder=embedder,
-            judge=judge,
-            judge_model=judge_model,
-            questions=questions,
-            lpips_weights=lpips_weights,
-            box_format=from_format,
-            size=parse_size(size),
-            first_frame=first_frame,
-            exhibits=3 if opened else 0,
-            output=output,
-            workers=workers,
-            cluster=cluster,
-        )
-        number = opened.add(run) if opened else None
-    answer_with_run(run, number, opened, as_json=as_json)
+) -> Answer:
+    """Score a method on a task of SVI-Bench, and keep the run.
+
+    --json has the run's id, name, task, split, protocol, generator, kind, settings, instruments,
+    fingerprints, notes (the warnings), summary (the official keys) and clips (by id: status, note and the
+    official columns).
+    """
+    opened, named = store_unless(no_store, store), ",".join(metrics or []).split(",")
+    run = counterplay.score_method(
+        task.value,
+        only("--reference", reference),
+        videos=only("--videos", videos),
+        tracks=only("--tracks", tracks),
+        baseline=only("--baseline", baseline),
+        protocol=protocol.value,
+        split=only("--split", split),
+        fit=fit,
+        metrics=[metric.strip() for metric in named if metric.strip()],
+        name=name,
+        generator=generator,
+        settings=_settings(setting or []),
+        sees_real_clip=sees_real_clip,
+        detector=detector,
+        tracker=tracker,
+        embedder=embedder,
+        judge=only("--judge", judge),
+        judge_model=judge_model,
+        questions=only("--questions", questions),
+        lpips_weights=lpips_weights,
+        box_format=from_format,
+        size=parse_size(size),
+        first_frame=first_frame,
+        exhibits=3 if opened else 0,
+        output=output,
+        workers=workers,
+        cluster=cluster,
+    )
+    number = opened.add(run) if opened else None
+    return answer_for(run, number, opened, as_json=as_json)
 
 
-def answer_with_run(run: "Run", number: int | None, store: "Store | None", *, as_json: bool) -> None:
-    clips = {clip: {"status": one.status, **one.values, "note": one.note} for clip, one in run.clips.items()}
+def store_unless(no_store: bool, url: str | None) -> "results.Store | None":
+    if url and no_store:
+        raise ScoringError("Give --store or --no-store, not both.")
+    return None if no_store else results.Store(url)
+
+
+def answer_for(
+    run: "results.Run", number: int | None, store: "results.Store | None", *, as_json: bool
+) -> Answer:
+    clips = {
+        clip: {"status": one.status, **one.values, "note": one.note}
+        | ({"replies": one.replies} if one.replies else {})
+        for clip, one in run.clips.items()
+    }
     recorded = ("name", "task", "split", "protocol", "generator", "kind", "settings", "instruments", "notes")
     result = {"id": number, **{key: getattr(run, key) for key in recorded}, "summary": run.summary}
+    result |= {"notes": list(map(in_flags, run.notes)), "fingerprints": run.fingerprints}
     lines = [] if as_json else _describe(run) + [f"Kept as run {number} in {store}"] * bool(store)
-    answer(result | {"clips": clips}, "\n".join(lines), as_json=as_json)
+    return result | {"clips": clips}, "\n".join(lines)
 
 
-def _key_and_value(setting: str) -> tuple[str, str]:
-    key, equals, value = setting.partition("=")
-    if not key or not equals or key == "fit":
-        raise ScoringError(
-            f"--setting is {setting!r}. Give KEY=VALUE, such as steps=50, with a key other than fit."
-        )
-    return key, value
+def _settings(pairs: list[str]) -> dict[str, str]:
+    settings: dict[str, str] = {}
+    for pair in pairs:
+        key, equals, value = pair.partition("=")
+        if not key or not equals or key == "fit":
+            raise ScoringError(
+                f"--setting is {pair!r}. Give KEY=VALUE, such as steps=50, with a key other than fit."
+            )
+        if settings.setdefault(key, value) != value:
+            raise ScoringError(f"--setting gives {key} two values. Keep one.")
+    return settings
 
 
-def _describe(run: "Run") -> list[str]:
+def _describe(run: "results.Run") -> list[str]:
     from counterplay.results.catalogue import METRICS
     from counterplay.results.exporting import printable
     from counterplay.results.figures import protocol_label
@@ -140,7 +172,8 @@ def _describe(run: "Run") -> list[str]:
     lines = [printable(f"{run.name}: {', '.join(about)}")]
     for metric, known in METRICS.items():
         if figure := estimate(run.clips, metric):
-            lines.append(f"  {known.title:20} {figure}")
+            share = f" over {figure.count} of {len(run.clips)} clips" * (figure.count < len(run.clips))
+            lines.append(f"  {known.title:20} {figure}{share}")
     if "chance" in run.summary:
         lines.append("  Chance is {chance:.3f}; {unparsed} answers were unparsed.".format(**run.summary))
     return [*lines, "Clips: {evaluated} evaluated, {failed} failed, {missing} missing".format(**run.summary)]

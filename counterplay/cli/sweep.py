@@ -6,8 +6,8 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import counterplay
-from counterplay.cli.options import Json
-from counterplay.cli.terminal import answer, reporting
+from counterplay.cli.options import Output
+from counterplay.cli.terminal import Answer
 
 
 def sweep(
@@ -16,12 +16,14 @@ def sweep(
         list[str],
         Option(
             metavar="NAME=VALUES",
-            help="As in delay=0,0.5,1 or speed=0.8,1.2 or 'target=[420,310],[610,280]'. Repeat for a grid.",
+            help="As in delay=0,0.5,1 or speed=0.8,1.2 or 'target=[420,310],[610,280]'. Repeat for a grid. "
+            "Other names are from, by, until, offset, swap, mark, distance, reaction, goal_side and then; "
+            "7.delay is player 7's. Decimals take a point.",
         ),
     ],
-    output: Annotated[Path, Option("--output", "-o", help="The folder to write.")],
+    output: Annotated[Path, Output(help="The folder to write.")],
     play: Annotated[
-        Path | None, Option(help="The play to vary. Without one, his real run is varied.")
+        Path | None, Option(help="The play to vary. Without one, the real runs are varied.")
     ] = None,
     player: Annotated[
         int | None,
@@ -30,20 +32,24 @@ def sweep(
     at: Annotated[
         float | None, Option(metavar="SECONDS", help="When to measure the distance. By default, at the end.")
     ] = None,
-    no_videos: Annotated[bool, Option("--no-videos", help="Write only the table and the plays.")] = False,
-    as_json: Json = False,
-) -> None:
-    """Vary a play over a grid, and get a grid of videos with a table of outcomes."""
-    with reporting():
-        from counterplay.workflows.sweeps.sweeping import TABLE
-        from counterplay.workflows.sweeps.tables import records_of, text_of
-        from counterplay.workflows.sweeps.typed import parse_values
+    no_videos: Annotated[
+        bool, Option("--no-videos", help="Only the table and the plays: up to 10,000, not 64.")
+    ] = False,
+) -> Answer:
+    """Vary a play over a grid, and get a grid of videos with a table of outcomes.
 
-        done = counterplay.sweep_play(
-            scene, play, parse_values(vary), output, player=player, at=at, videos=not no_videos
-        )
+    The folder gets grid.mp4, table.csv, and a file in plays/ and in videos/ for each row, counted from 0.
+    With --json it prints `table`, `grid`, `videos`, `player`, `at` and `rows`.
+    """
+    from counterplay.cli.sweep_values import parse_values
+    from counterplay.sweeps.sweeping import TABLE
+    from counterplay.sweeps.tables import records_of, text_of
+
+    done = counterplay.sweep_play(
+        scene, play, parse_values(vary), output, player=player, at=at, videos=not no_videos
+    )
     result: dict[str, Any] = {"table": output / TABLE, "grid": done.grid, "videos": done.videos}
     result |= {"player": done.player, "at": done.at, "rows": records_of(done.table)}
     heading = "" if done.player is None else f"Player {done.player}, at {done.at:.2f} s:"
     lines = [heading, text_of(done.table), output / TABLE, done.grid]
-    answer(result, "\n".join(str(line) for line in lines if line), as_json=as_json)
+    return result, "\n".join(str(line) for line in lines if line)

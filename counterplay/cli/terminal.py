@@ -1,17 +1,53 @@
 """How commands speak: results on stdout; progress, notices and errors on stderr."""
 
+import inspect
 import json
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from functools import wraps
 from typing import Any
 
 import typer
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
 
+from counterplay.cli.flags import in_flags
+from counterplay.cli.options import Json
 from counterplay.core.errors import CounterplayError
+from counterplay.core.installation import imports_explained
+from counterplay.core.notices import warning_once
 from counterplay.core.progress import reporting_to
+
+#: What a command returns: its result for --json, and the same in words.
+Answer = tuple[dict[str, Any], str]
+
+
+class Commands(typer.Typer):
+    """Each command gets --json, runs while `reporting`, and has what it returns printed."""
+
+    def command(self, *args: Any, **options: Any) -> Any:
+        register = super().command(*args, **options)
+        return lambda run: register(_answering(run))
+
+
+def _answering(run: Callable[..., Answer | bytes | None]) -> Callable[..., None]:
+    """Bytes are printed as they are. A command that must know of --json declares `as_json` itself."""
+    declared = inspect.signature(run).parameters
+
+    @wraps(run)
+    def command(**arguments: Any) -> None:
+        with reporting():
+            said = run(**{name: arguments[name] for name in declared})
+        if isinstance(said, bytes):
+            typer.echo(said, nl=False)
+        elif said:
+            answer(*said, as_json=arguments["as_json"])
+
+    flag = inspect.Parameter("as_json", inspect.Parameter.KEYWORD_ONLY, default=False, annotation=Json)
+    parameters = {**declared, flag.name: flag}
+    vars(command)["__signature__"] = inspect.Signature(list(parameters.values()))  # which typer reads
+    return command
 
 
 class _Reporter(logging.Handler):
@@ -25,7 +61,8 @@ class _Reporter(logging.Handler):
         self._task: TaskID | None = None
 
     def emit(self, record: logging.LogRecord) -> None:
-        self.console.print(record.getMessage(), style="yellow" if record.levelno > logging.INFO else None)
+        style = "yellow" if record.levelno > logging.INFO else None
+        self.console.print(in_flags(record.getMessage()), style=style)
 
     def advance(self, label: str, done: int, total: int | None) -> None:
         if self.bars.disable:
@@ -44,33 +81,22 @@ def reporting() -> Iterator[None]:
     level = logger.level
     logger.addHandler(reporter)
     logger.setLevel(logging.INFO)
-    if not reporter.bars.disable:
-        reporter.bars.start()
+    bars = nullcontext() if reporter.bars.disable else reporter.bars
     try:
-        try:
-            with reporting_to(reporter.advance):
-                yield
-        finally:
-            logger.removeHandler(reporter)
-            logger.setLevel(level)
-            if not reporter.bars.disable:
-                reporter.bars.stop()
+        with bars, reporting_to(reporter.advance), warning_once(), imports_explained():
+            yield
     except CounterplayError as error:
-        reporter.console.print(f"Error: {error}", style="red")
+        reporter.console.print(f"Error: {in_flags(str(error))}", style="red")
         raise typer.Exit(2) from None
     except OSError as error:
         if error.filename is None:
             raise
         reporter.console.print(f"Error: Cannot use {error.filename}: {error.strerror}.", style="red")
         raise typer.Exit(2) from None
-    except ImportError as error:
-        if "libGL" not in str(error) and "libgthread" not in str(error):
-            raise
-        reporter.console.print(
-            f"Error: OpenCV cannot start ({error}). On Debian or Ubuntu: apt install libgl1 libglib2.0-0"
-        )
-        raise typer.Exit(2) from None
+    finally:
+        logger.removeHandler(reporter)
+        logger.setLevel(level)
 
 
 def answer(result: dict[str, Any], text: str, *, as_json: bool) -> None:
-    typer.echo(json.dumps(result, default=str) if as_json else text)
+    typer.echo(json.dumps(result, default=str) if as_json else in_flags(text))

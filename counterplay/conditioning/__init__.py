@@ -1,7 +1,7 @@
-"""Plays, and the tracks that they ask for."""
+"""From trajectories to a generator's inputs."""
 
-from counterplay.conditioning.play import Play
-from counterplay.conditioning.problems import Problem
-from counterplay.conditioning.scripting import script
+from counterplay.motion.problems import Problem
+from counterplay.motion.resolve_players import script
+from counterplay.plays.play import Play
 
 __all__ = ["Play", "Problem", "script"]

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from counterplay.core.arrays import Size
-from counterplay.core.box_files import read_boxes
 from counterplay.core.boxes import LARGEST_FRACTION
 from counterplay.core.errors import BoxFileError
-from counterplay.core.published_boxes import published_tracks
 from counterplay.core.tracks import Tracks
+from counterplay.io.boxes import read_boxes
+from counterplay.io.svi.official_boxes import published_tracks
 
 log = logging.getLogger(__name__)
 

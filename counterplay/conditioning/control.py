@@ -12,8 +12,8 @@ import numpy as np
 
 from counterplay.core.arrays import Array, Boxes, Image, Size
 from counterplay.core.boxes import heights, widths
-from counterplay.core.captions import Caption
 from counterplay.core.tracks import Tracks
+from counterplay.io.svi.captions import Caption
 
 # fmt: off
 PALETTE = np.vstack([

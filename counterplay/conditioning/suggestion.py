@@ -5,34 +5,42 @@ from itertools import product
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from counterplay.conditioning.play import Play
 from counterplay.core.arrays import Array
 from counterplay.core.boxes import iou, window
-from counterplay.core.courses import Course
-from counterplay.core.scene import Scene
+from counterplay.core.ground_paths import Course
+from counterplay.plays.play import Play
+from counterplay.scene.folder import Scene
 
-#: How far from his real end a player is sent, in body heights on the screen.
+#: How far from their real end a player is sent, in body heights on the screen.
 _DETOURS = (3.3, 4.5, 6.0)
 #: Body heights a second.
 _BRISK = 1.6
 
 
 def suggest_play(scene: Scene, players: int = 1) -> Play:
-    """Send the best-seen players into open space, well off their real paths. Empty if there is no room."""
-    courses = {
-        player: Course.of(scene.tracks.of(player), scene.ground, scene.fps) for player in scene.players
-    }
+    """Make a first play that sends the best-seen players into open space, well off their real paths.
+
+    Args:
+        scene: Any scene.
+        players: How many to move.
+
+    Returns:
+        The play, which is empty if there is no room.
+
+    Example:
+        ```python
+        play = suggest_play(scene, players=2)
+        ```
+    """
+    everyone = (*scene.players, *scene.referees)
+    courses = {each: Course.of(scene.tracks.of(each), scene.ground, scene.fps) for each in everyone}
     last = min(scene.frame_count - 1, round(5.3 * scene.fps))
     frames = np.linspace(0, last, 17).round().astype(int)
     traffic = {player: course.place(frames) for player, course in courses.items()}
-    for referee in scene.referees:
-        traffic[referee] = Course.of(scene.tracks.of(referee), scene.ground, scene.fps).place(frames)
-    trodden = _trodden_ground(np.concatenate([course.places for course in courses.values()]))
+    trodden = _trodden_ground(np.concatenate([courses[each].places for each in scene.players]))
 
     play = Play()
-    present = [
-        player for player, course in courses.items() if course.frames[0] == 0 and course.frames[-1] >= last
-    ]
+    present = [it for it in scene.players if courses[it].frames[0] == 0 and courses[it].frames[-1] >= last]
     clearness = {player: _clearness(scene, player) for player in present}
     for _ in range(players if last else 0):
         options = [
@@ -44,10 +52,8 @@ def suggest_play(scene: Scene, players: int = 1) -> Play:
         if options:
             _, player, traffic[player] = max(options, key=lambda option: option[0])
             pixels = scene.ground.project(frames, traffic[player]).round()
-            play = play.move(
-                player,
-                [(round(frames[step] / scene.fps, 2), pixels[step]) for step in (8, 16) if frames[step]],
-            )
+            path = [(round(frames[at] / scene.fps, 2), pixels[at]) for at in (8, 16) if frames[at]]
+            play = play.move(player, path)
     return play
 
 
@@ -69,31 +75,24 @@ def _is_on_surface(scene: Scene, frames: Array, run: Array, trodden: ConvexHull)
 
 
 def _clearness(scene: Scene, player: int) -> float:
-    """The share of frames in which nobody overlaps him, doubled."""
+    """The share of frames in which nobody overlaps the player, doubled."""
     own, others = scene.tracks.of(player), scene.tracks[scene.tracks.id != player]
-    return 2 * float(
-        np.mean(
-            [iou(box, others.at(frame).box).sum() == 0 for frame, box in zip(own.frame, own.box, strict=True)]
-        )
-    )
+    overlaps = [iou(box, others.at(frame).box).sum() for frame, box in zip(own.frame, own.box, strict=True)]
+    return 2 * float(np.mean(np.equal(overlaps, 0)))
 
 
 def _runs(
     scene: Scene, frames: Array, player: int, traffic: dict[int, Array], trodden: ConvexHull
 ) -> list[tuple[float, Array]]:
-    ground, real = scene.ground, traffic[player]
-    end = ground.project(int(frames[-1]), real[-1])
-    others = np.array([places for other, places in traffic.items() if other != player]).reshape(
-        -1, len(frames), 2
-    )
+    ground, real, last = scene.ground, traffic[player], int(frames[-1])
+    end = ground.project(last, real[-1])
+    others = np.reshape([path for other, path in traffic.items() if other != player], (-1, len(frames), 2))
     runs = []
     for detour, angle in product(_DETOURS, np.linspace(0, 2 * np.pi, 20, endpoint=False)):
-        goal = end + detour * ground.body_height(int(frames[-1]), end) * np.array(
-            [np.cos(angle), np.sin(angle)]
-        )
-        if ground.body_height(int(frames[-1]), goal) <= 1:
+        goal = end + detour * ground.body_height(last, end) * np.array([np.cos(angle), np.sin(angle)])
+        if ground.body_height(last, goal) <= 1:
             continue
-        run = np.linspace(real[0], ground.locate(int(frames[-1]), goal), len(frames))
+        run = np.linspace(real[0], ground.locate(last, goal), len(frames))
         shares = ground.project(frames, run)[1:] / scene.size
         if (np.abs(shares - 0.5) < 0.46).all() and _is_on_surface(scene, frames, run, trodden):
             speed = np.linalg.norm(run[-1] - run[0]) * scene.fps / frames[-1]

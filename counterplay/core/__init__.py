@@ -1,1 +1,1 @@
-"""The types that every other part shares, and the files they live in."""
+"""The value types, errors and small helpers that every other package shares."""

@@ -1,7 +1,5 @@
 """The boxes of many clips in one table, so that one NumPy call serves them all."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -24,11 +22,11 @@ class BoxTable:
     box: Boxes
 
     @classmethod
-    def of(cls, tracks: Tracks) -> BoxTable:
+    def of(cls, tracks: Tracks) -> "BoxTable":
         return cls(1, np.zeros(len(tracks), np.int64), tracks.frame, tracks.id, tracks.box)
 
     @classmethod
-    def merge(cls, clips: int, parts: Sequence[BoxTable]) -> BoxTable:
+    def merge(cls, clips: int, parts: Sequence["BoxTable"]) -> "BoxTable":
         """The rows of all parts, whose clips are already numbered as the whole's."""
         if len(parts) == 1:
             return replace(parts[0], clips=clips)
@@ -41,13 +39,12 @@ class BoxTable:
     def __len__(self) -> int:
         return len(self.clip)
 
-    def where(self, wanted: Array) -> BoxTable:
+    def where(self, wanted: Array) -> "BoxTable":
         return self if wanted.all() else self.take(np.flatnonzero(wanted))
 
-    def take(self, rows: Array) -> BoxTable:
-        return BoxTable(
-            self.clips, self.clip[rows], self.frame[rows], self.id[rows], boxes_at(self.box, rows)
-        )
+    def take(self, rows: Array) -> "BoxTable":
+        clip, frame, ids = self.clip[rows], self.frame[rows], self.id[rows]
+        return BoxTable(self.clips, clip, frame, ids, boxes_at(self.box, rows))
 
     def any(self, rows: Array) -> Array:
         """For each clip, whether it has one of these rows."""

@@ -20,6 +20,10 @@ def areas(boxes: Boxes) -> Array:
     return widths(boxes) * heights(boxes)
 
 
+def middles(boxes: Boxes) -> Array:
+    return (boxes[..., :2] + boxes[..., 2:]) / 2
+
+
 def feet(boxes: Boxes) -> Array:
     """The middle of each bottom edge: where a standing person touches the ground."""
     return np.stack([(boxes[..., 0] + boxes[..., 2]) / 2, boxes[..., 3]], axis=-1)

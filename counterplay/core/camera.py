@@ -1,6 +1,4 @@
-"""How the picture moves over the ground, and how large people look on it."""
-
-from __future__ import annotations
+"""The camera's motion, and the ground plane as estimated without a calibration."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -27,7 +25,7 @@ class Camera:
     to_reference: Array
 
     @classmethod
-    def fixed(cls, size: Size, frames: int) -> Camera:
+    def fixed(cls, size: Size, frames: int) -> "Camera":
         return cls(size, np.tile(np.eye(3), (frames, 1, 1)))
 
     @cached_property
@@ -62,16 +60,15 @@ class Camera:
     def travel(self, source: int, target: int) -> float:
         """How far the picture's corners move between two frames, in pixels."""
         corners = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * self.size
-        return float(
-            np.linalg.norm(projected(self.between(source, target), corners) - corners, axis=1).mean()
-        )
+        moved = projected(self.between(source, target), corners)
+        return float(np.linalg.norm(moved - corners, axis=1).mean())
 
 
 @dataclass(frozen=True, eq=False)
 class Ground:
     """The ground plane, found from people's sizes alone, and measured in body heights.
 
-    A person's height in the picture is linear in the position of his feet, and nil at the horizon. That
+    A person's height in the picture is linear in the position of their feet, and nil at the horizon. That
     fixes the plane up to the focal length: straight runs at constant speed are right, and depth is
     approximate. The first coordinate runs to the right, the second away from the camera.
     """
@@ -81,7 +78,7 @@ class Ground:
     height_plane: Array
 
     @classmethod
-    def fit(cls, camera: Camera, frames: Array, boxes: Boxes) -> Ground:
+    def fit(cls, camera: Camera, frames: Array, boxes: Boxes) -> "Ground":
         """Fit to pixel boxes of whole, upright people. One person in one spot is enough."""
         terms = np.einsum("nij,nj->ni", _height_maps(camera)[frames], _homogeneous(feet(boxes)))
         measured = heights(boxes)
@@ -103,7 +100,7 @@ class Ground:
         return cls(camera, plane(least_squares(residuals, [0, 1, 1], bounds=bounds).x))
 
     def body_height(self, frames: Frames, points: Array) -> Array:
-        """The height in pixels of a typical person with his feet at `points`; not positive in the sky."""
+        """The height in pixels of a typical person with their feet at `points`; not positive in the sky."""
         return (self.height_plane_at(frames) * _homogeneous(points)).sum(axis=-1)
 
     def height_plane_at(self, frames: Frames) -> Array:

@@ -29,3 +29,8 @@ def smoothed(steps: Array, values: Array, weights: Array | float, span: float) -
     target = np.zeros_like(trend)
     target[steps] = (values - trend[steps]) * trust[steps, None]
     return trend + solveh_banded(bands, target)
+
+
+def directions(vectors: Array) -> Array:
+    """Each vector at length 1, unless it has none."""
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)

@@ -1,8 +1,22 @@
 """The errors that Counterplay raises on purpose. Each message names the cause and the cure."""
 
+from counterplay.core.secrets import masked
+
 
 class CounterplayError(Exception):
-    """Something the user can mend. The command line prints it and exits with status 2."""
+    """A mistake that the user can mend, and the base of all our errors. A command exits with status 2.
+
+    Example:
+        ```python
+        try:
+            scene = Scene("scene")
+        except CounterplayError as error:
+            print(error)  # the cause and the cure
+        ```
+    """
+
+    def __init__(self, *args: object) -> None:
+        super().__init__(*map(masked, args))  # messages quote arguments, servers and other errors
 
     def _render_traceback_(self) -> list[str]:
         """What a notebook shows in place of a traceback, which would bury the cure."""
@@ -39,6 +53,10 @@ class DetectorError(CounterplayError):
 
 class ModelError(CounterplayError):
     """A video model or a LoRA cannot be loaded or run."""
+
+
+class TaskError(ModelError):
+    """The LoRA's task is unknown, or is not the one asked of it."""
 
 
 class TrainingError(CounterplayError):

@@ -1,4 +1,4 @@
-"""The most that Counterplay takes on. Each lies well above what real footage brings: see docs/limits.md."""
+"""The most that Counterplay takes on. Each lies well above what real footage brings."""
 
 from counterplay.core.arrays import Size
 
@@ -8,7 +8,7 @@ MIB = 2**20
 LONGEST_SIDE, MOST_PIXELS = 16_384, 8192 * 8192
 #: In a scene, or in one read of a video: two minutes at 60 fps.
 MOST_FRAMES = 7200
-#: In a scene, where each has a matte of his own.
+#: In a scene, where each has a matte of their own.
 MOST_PLAYERS = 1000
 
 #: In a box file. A whole match at 50 fps has 7 million boxes.

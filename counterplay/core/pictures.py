@@ -1,5 +1,7 @@
 """Small operations on pictures, masks and homographies."""
 
+from functools import partial
+
 import cv2
 import numpy as np
 
@@ -38,27 +40,22 @@ def largest_channel(picture: Array) -> Array:
     return cv2.max(cv2.max(first, second), third)
 
 
-def _morphed(mask: Mask, operation: int, radius: float) -> Mask:
+def roughness(picture: Image) -> Array:
+    """How far each pixel's neighbours differ, in the channel where they differ most."""
+    return largest_channel(cv2.morphologyEx(picture, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)))
+
+
+def _morphed(operation: int, mask: Mask, radius: float) -> Mask:
     side = 2 * round(radius) + 1
     shape = cv2.MORPH_ELLIPSE if side <= 9 else cv2.MORPH_RECT  # large discs are slow
     kernel = cv2.getStructuringElement(shape, (side, side))
     return cv2.morphologyEx(np.ascontiguousarray(mask).view(np.uint8), operation, kernel).view(bool)
 
 
-def dilated(mask: Mask, radius: float) -> Mask:
-    return _morphed(mask, cv2.MORPH_DILATE, radius)
-
-
-def eroded(mask: Mask, radius: float) -> Mask:
-    return _morphed(mask, cv2.MORPH_ERODE, radius)
-
-
-def opened(mask: Mask, radius: float) -> Mask:
-    return _morphed(mask, cv2.MORPH_OPEN, radius)
-
-
-def closed(mask: Mask, radius: float) -> Mask:
-    return _morphed(mask, cv2.MORPH_CLOSE, radius)
+dilated = partial(_morphed, cv2.MORPH_DILATE)
+eroded = partial(_morphed, cv2.MORPH_ERODE)
+opened = partial(_morphed, cv2.MORPH_OPEN)
+closed = partial(_morphed, cv2.MORPH_CLOSE)
 
 
 def regions(mask: Mask) -> tuple[Array, Array]:
@@ -112,6 +109,11 @@ def projected(homography: Array, points: Array) -> Array:
     """Points (..., 2) through homographies (..., 3, 3)."""
     moved = (homography[..., :2] @ points[..., None])[..., 0] + homography[..., 2]
     return moved[..., :2] / moved[..., 2:]
+
+
+def reprojected(picture: Array, homography: Array, size: Size) -> Array:
+    """The picture through a homography, with its edges carried outwards."""
+    return cv2.warpPerspective(picture, homography, size, borderMode=cv2.BORDER_REPLICATE)
 
 
 def rescaling(source: Size, target: Size) -> Array:

@@ -1,10 +1,12 @@
-"""How an object shows itself in a notebook."""
+"""The base of the objects that show themselves in a notebook."""
 
-from importlib import import_module
+from collections.abc import Callable
+from typing import ClassVar
 
 
 class Shown:
-    """Drawn by `counterplay.views`, which sits above every layer and is loaded when a notebook asks."""
+    #: Set once, when the package is imported.
+    render_html: ClassVar[Callable[["Shown"], str]]
 
     def _repr_html_(self) -> str:
-        return str(import_module("counterplay.views.showing").html_of(self))
+        return Shown.render_html(self)

@@ -1,4 +1,4 @@
-"""Who is where in each frame."""
+"""`Tracks`: the box of each tracked person in each frame."""
 
 from __future__ import annotations
 
@@ -22,6 +22,8 @@ log = logging.getLogger(__name__)
 
 
 class Role(IntEnum):
+    """What a box holds, as in `tracks[tracks.role == Role.REFEREE]`."""
+
     PLAYER = 0
     REFEREE = 1
     BALL = 2
@@ -29,34 +31,46 @@ class Role(IntEnum):
 
 #: The first that matches a label's words counts, so that a "basketball player" is no ball.
 _ROLE_WORDS = {
-    Role.REFEREE: r"\b(referee|ref|umpire|official|linesman|linesmen|judge)s?\b",
-    Role.PLAYER: r"\b(player|person|people|pedestrian|athlete|team|(goal)?keeper|goalie|gk)s?\b|^$",
-    Role.BALL: r"(ball|puck|shuttlecock)s?$",
+    Role.REFEREE: r"\b(referee|ref|umpire|official|lines(m[ae]n|wom[ae]n|person)|judge"
+    r"|schiedsrichter|[aá]rbitr[eo])s?\b",
+    Role.PLAYER: r"\b(player|person|people|pedestrian|athlete|team|(goal)?keeper|goalie|gk"
+    r"|spieler|torwart|joueur|gardien|jugador|portero|giocatore|portiere|jogador|goleiro)s?\b|^$",
+    Role.BALL: r"(ball|puck|shuttlecock|\b(ballon|balle|bal[oó]n|pelota|palla|pallone|bola))s?$",
 }
+
+
+def role_of(label: str) -> Role | None:
+    words = " ".join(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label))).lower()
+    return next((role for role, known in _ROLE_WORDS.items() if re.search(known, words)), None)
 
 
 def roles_of(labels: ArrayLike, source: object) -> Array:
     """The role that each label stands for. A notice names the labels of `source` that stand for none."""
     names, rows = np.unique(np.asarray(labels, dtype=str), return_inverse=True)
-    roles = {}
-    for name in names.tolist():
-        words = " ".join(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
-        roles[name] = next((role for role, known in _ROLE_WORDS.items() if re.search(known, words)), None)
+    roles = {name: role_of(name) for name in names.tolist()}
     if unknown := [repr(name) for name, role in roles.items() if role is None]:
-        log.warning(
-            "%s: boxes labelled %s count as players. If they are not, delete them or label them referee.",
-            source,
-            ", ".join(unknown[:10]),
-        )
+        notice = "%s: boxes labelled %s count as players. If they are not, delete them or label them referee."
+        log.warning(notice, source, ", ".join(unknown[:10]))
     return np.array([role or Role.PLAYER for role in roles.values()], dtype=np.int8)[rows]
 
 
 @dataclass(frozen=True, eq=False, init=False)
 class Tracks:
-    """Parallel arrays, one row for each box, in the order given.
+    """Tracked boxes as parallel arrays, one row for each box. Index it with a mask, a slice or rows.
 
-    Frames count from 0 and boxes are corners as fractions of the picture's width and height. `seen` is
-    False where a box was filled in rather than observed. Index it like an array: `tracks[tracks.id == 3]`.
+    Attributes:
+        frame: Counted from 0.
+        id: The track that the box belongs to.
+        box: (rows, 4) corners x1, y1, x2, y2, as fractions of the picture's width and height.
+        confidence: The detector's, or 1.
+        role: A `Role`.
+        seen: False where a box was filled in rather than observed.
+
+    Example:
+        ```python
+        tracks = Tracks(frame=[0, 1], id=3, box=[[0.1, 0.2, 0.15, 0.4], [0.11, 0.2, 0.16, 0.4]])
+        tracks[tracks.frame > 0].pixels((1280, 720))
+        ```
     """
 
     frame: Array
@@ -103,9 +117,20 @@ class Tracks:
 
     @classmethod
     def from_detections(cls, frames: Iterable[Detections], size: Size) -> Tracks:
-        """From supervision's tracked detections, one `Detections` for each frame from 0.
+        """Read supervision's tracked detections, less those that the tracker has not confirmed (id -1).
 
-        Roles come from `data["class_name"]`. Boxes that the tracker has not confirmed (id -1) are left out.
+        Args:
+            frames: One `sv.Detections` for each frame from 0. Roles come from `data["class_name"]`.
+            size: The picture's width and height in pixels.
+
+        Returns:
+            The tracks, sorted by frame and id.
+
+        Example:
+            ```python
+            tracks = Tracks.from_detections(detections, (1280, 720))
+            detections = tracks.to_detections((1280, 720))
+            ```
         """
         parts: list[Tracks] = []
         labels: list[str] = []

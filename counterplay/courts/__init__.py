@@ -1,6 +1,6 @@
 """Playing areas, cameras calibrated on them, and positions in metres."""
 
-from counterplay.courts.calibration import Calibration
+from counterplay.courts.calibration.cameras import Calibration
 from counterplay.courts.catalogue import court_named
 from counterplay.courts.flight import Flight, flights, grounded, point_above
 from counterplay.courts.model import Court

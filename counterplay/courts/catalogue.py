@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from difflib import get_close_matches
 from functools import cache
+from inspect import signature
 
 from counterplay.core.errors import CourtError
 from counterplay.courts.model import Court
@@ -12,6 +13,7 @@ from counterplay.courts.sports import basketball, hockey, nets, soccer
 
 log = logging.getLogger(__name__)
 
+#: Each court's function in sports/. It takes the name, and a length and width if the size may vary.
 COURTS: dict[str, Callable[..., Court]] = {
     "nba": basketball.basketball,
     "fiba": basketball.basketball,
@@ -27,7 +29,7 @@ COURTS: dict[str, Callable[..., Court]] = {
     "volleyball-women": nets.volleyball,
     "drawn": soccer.drawn,
 }
-ANY_SIZE = ("soccer", "iihf")
+ANY_SIZE = [name for name, build in COURTS.items() if "length" in signature(build).parameters]
 #: What a plain name is taken to mean, and what else it might have meant.
 _PLAIN_NAMES = {
     "basketball": ("nba", "fiba and ncaa"),
@@ -41,7 +43,20 @@ _PLAIN_NAMES = {
 
 @cache
 def court_named(name: str) -> Court:
-    """One of `COURTS`, a sport's plain name, or a name with a size in metres: `soccer:100x64`."""
+    """Look up a court. `counterplay courts` lists them.
+
+    Args:
+        name: A court's name, or a sport's. `soccer` may have any size in metres from `soccer:59x43` to
+            `soccer:150x100`, and `iihf` from `iihf:56x25` to `iihf:61x31`. The markings keep their sizes.
+
+    Returns:
+        The court. The net of `volleyball` is 2.43 m high, and that of `volleyball-women` 2.24 m.
+
+    Example:
+        ```python
+        court_named("soccer:100x64").landmark("left_penalty_mark")
+        ```
+    """
     kind, sized, size = name.lower().partition(":")
     kind = re.sub(r"[\s_-]+", "-", kind.strip())
     if kind in _PLAIN_NAMES:

@@ -88,9 +88,8 @@ def label_boxes(dots: Array, extents: Array, size: Size) -> Boxes:
         options = np.hstack([middles - half, middles + half])
         leaders = np.linspace(dot, np.clip(dot, options[:, :2], options[:, 2:]), 16, axis=1)
         covered = intersections(options[:, None] + [-3, -3, 3, 3], np.array(taken)).sum(axis=1)
-        crossed = intersections(np.concatenate([leaders - 1, leaders + 1], -1)[:, :, None], labels).sum(
-            axis=(1, 2)
-        )
+        specks = np.concatenate([leaders - 1, leaders + 1], -1)
+        crossed = intersections(specks[:, :, None], labels).sum(axis=(1, 2))
         lengths = np.linalg.norm(leaders[:, -1] - dot, axis=1)
         best = np.argmin(100 * covered + 20 * crossed + lengths)
         labels[index] = options[best]

@@ -1,7 +1,5 @@
 """Points off the ground: a ball, a body, and a ball's flight. The method is CourtSI's."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -12,7 +10,7 @@ from numpy.typing import ArrayLike
 from counterplay.core.arrays import Array
 from counterplay.core.camera import Frames
 from counterplay.core.errors import CourtError
-from counterplay.courts.calibration import Calibration
+from counterplay.courts.calibration.cameras import Calibration
 
 GRAVITY = np.array([0, 0, -9.81])
 
@@ -20,9 +18,22 @@ GRAVITY = np.array([0, 0, -9.81])
 def point_above(
     calibration: Calibration, frames: Frames, pixels: ArrayLike, spots: ArrayLike, z: float | None = None
 ) -> Array:
-    """The (..., 3) points seen at `pixels` that are over the pixels `spots`, on the floor or at `z`.
+    """Place points in 3D, from their pixels and the pixels of the ground under them.
 
-    A spot that is not quite under its pixel's ray counts as the nearest one that is.
+    Args:
+        calibration: The scene's.
+        frames: The frame of the pixels, or of each.
+        pixels: (..., 2): where the points are seen.
+        spots: (..., 2): the pixels under them. One beside its point's ray counts as the nearest under it.
+        z: The height of the spots in metres, if they are not on the floor.
+
+    Returns:
+        (..., 3) points in metres.
+
+    Example:
+        ```python
+        ball = point_above(calibration, 40, (640, 200), (640, 420))
+        ```
     """
     centres, rays = calibration.centres[frames], calibration.rays(frames, np.asarray(pixels))
     offsets = calibration.locate(frames, np.asarray(spots), z) - centres[..., :2]
@@ -35,9 +46,21 @@ def point_above(
 
 
 def grounded(calibration: Calibration, frame: int, body: ArrayLike, height: float = 0.0) -> Array:
-    """A body's (n, 3) points, slid along their rays until the lowest is `height` above the floor.
+    """Mend the depth of a mesh or skeleton that was estimated from one picture. No pixel changes.
 
-    No pixel changes. This mends the depth of a mesh or skeleton that was estimated from one picture.
+    Args:
+        calibration: The scene's.
+        frame: The frame that shows the body.
+        body: (n, 3) points, in the court's metres.
+        height: How far above the floor its lowest point is, in metres.
+
+    Returns:
+        The points, slid along their rays until the lowest is at that height.
+
+    Example:
+        ```python
+        joints = grounded(calibration, 40, joints)
+        ```
     """
     centre = calibration.centres[frame]
     offsets = np.asarray(body, float) - centre
@@ -52,19 +75,27 @@ def grounded(calibration: Calibration, frame: int, body: ArrayLike, height: floa
 
 @dataclass(frozen=True, eq=False)
 class Flight:
-    """Constant acceleration from one contact to the next. Times are seconds."""
+    """Constant acceleration from one contact to the next. Make one with `through` or `seen`.
+
+    Example:
+        ```python
+        flight = Flight.through([0, 0.5, 1], [(0, 0, 1), (3, 0, 2.2), (6, 0, 1)])
+        flight.at(0.25)  # the ball's place after a quarter of a second
+        ```
+    """
 
     start: float
+    """In seconds, as is `stop`."""
     stop: float
-    #: At the start, (3,) each.
     position: Array
+    """(3,) metres at the start, where it also has the `velocity`."""
     velocity: Array
     acceleration: Array
-    #: In metres: how far it passes from the worst of the points or rays that it was fitted to.
     miss: float
+    """In metres: how far it passes from the worst of the points or rays that it was fitted to."""
 
     @classmethod
-    def through(cls, times: ArrayLike, points: ArrayLike) -> Flight:
+    def through(cls, times: ArrayLike, points: ArrayLike) -> "Flight":
         """From three or more (n, 3) points. The acceleration is fitted too, which takes in drag and spin."""
         times, points = _enough(times, points)
         elapsed = times - times.min()
@@ -74,8 +105,11 @@ class Flight:
         return cls(float(times.min()), float(times.max()), fit[0], fit[1], fit[2], miss)
 
     @classmethod
-    def seen(cls, calibration: Calibration, frames: ArrayLike, pixels: ArrayLike, fps: float) -> Flight:
-        """From the ball's pixels alone, under gravity alone, which gives the scale. Drag biases the depth."""
+    def seen(cls, calibration: Calibration, frames: ArrayLike, pixels: ArrayLike, fps: float) -> "Flight":
+        """From the ball's (n, 2) pixels alone, under gravity alone, which gives the scale.
+
+        This method is ours, not CourtSI's. Drag biases the depth, so it does not suit a shuttlecock.
+        """
         frames, pixels = _enough(frames, pixels)
         rows, elapsed = frames.astype(int), (frames - frames.min())[:, None] / fps
         rays = calibration.rays(rows, pixels)
@@ -84,9 +118,8 @@ class Flight:
         terms = np.concatenate([across, across * elapsed[..., None]], axis=2)
         wanted = (across @ (calibration.centres[rows] - GRAVITY * elapsed**2 / 2)[..., None])[..., 0]
         fit, _, rank, _ = np.linalg.lstsq(terms.reshape(-1, 6), wanted.ravel())
-        depths = (
-            (fit[:3] + fit[3:] * elapsed + GRAVITY * elapsed**2 / 2 - calibration.centres[rows]) * rays
-        ).sum(axis=1)
+        places = fit[:3] + fit[3:] * elapsed + GRAVITY * elapsed**2 / 2
+        depths = ((places - calibration.centres[rows]) * rays).sum(axis=1)
         if rank < 6 or depths.min() <= 0:
             raise CourtError("These pixels are not those of a falling ball. Give those of one flight only.")
         miss = float(np.linalg.norm(terms @ fit - wanted, axis=1).max())
@@ -98,7 +131,21 @@ class Flight:
 
 
 def flights(times: ArrayLike, points: ArrayLike, contacts: Sequence[float]) -> list[Flight]:
-    """One flight from each time of contact to the next. A point marked at a contact belongs to both."""
+    """Fit one flight from each contact to the next.
+
+    Args:
+        times: (n,) seconds.
+        points: (n, 3) metres. A point marked at a contact belongs to the flights on both sides.
+        contacts: When the ball was hit or bounced, in seconds.
+
+    Returns:
+        The flights, in order.
+
+    Example:
+        ```python
+        serve, bounce = flights(times, points, contacts=[0.6])
+        ```
+    """
     times, points = _enough(times, points)
     edges = sorted({times.min(), *contacts, times.max()})
     spans = [(times >= start - 1e-9) & (times <= stop + 1e-9) for start, stop in pairwise(edges)]

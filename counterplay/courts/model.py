@@ -1,4 +1,4 @@
-"""What is known of a playing area."""
+"""`Court`: a playing area's size, landmarks, lines and zones."""
 
 import logging
 import re
@@ -20,7 +20,7 @@ WHITE: Colour = (246, 247, 243)
 
 
 @dataclass(frozen=True, eq=False)
-class Look:
+class CourtColours:
     """How a court is drawn. A real one may have any colours."""
 
     surface: Colour
@@ -35,36 +35,36 @@ class Look:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Court:
-    """In metres, right-handed, with Z up, X along the length and the origin at a corner.
+    """A playing area in metres: right-handed, with Z up, X along the length and the origin at a corner.
 
     Left, right, near and far are the main camera's. Where it looks along the length, as in the racket
     sports, the axes are CourtSI's: the origin is the far left corner, X runs towards the camera and Y to the
     right. Elsewhere the origin is the near left corner, X runs to the right and Y away from the camera.
     """
 
-    #: `court_named(name)` gives this court again.
     name: str
+    """`court_named(name)` gives this court again."""
     sport: str
     length: float
     width: float
     seen_from_the_end: bool
-    #: (3,) each, at the rule book's figures, which are mostly to a line's outer edge.
     landmarks: dict[str, Array] = field(repr=False)
-    #: Other names for landmarks.
+    """(3,) each, at the rule book's figures, which are mostly to a line's outer edge."""
     aliases: dict[str, str] = field(default_factory=dict, repr=False)
-    #: The middle of each painted line, as (n, 2) points. A straight one has two.
+    """Other names for landmarks."""
     lines: dict[str, Array] = field(repr=False)
+    """The middle of each painted line, as (n, 2) points. A straight one has two."""
     line_width: float
-    #: Polygons, (n, 2) each. Where they overlap, the earlier one counts.
     zones: dict[str, Array] = field(default_factory=dict, repr=False)
-    #: What stands on the court (nets, goals, rims, backboards), as (n, 3) points to join.
+    """Polygons, (n, 2) each. Where they overlap, the earlier one counts."""
     fixtures: dict[str, Array] = field(default_factory=dict, repr=False)
+    """What stands on the court (nets, goals, rims, backboards), as (n, 3) points to join."""
     corner_radius: float = 0.0
-    #: The Z of the ground that the players stand on. In table tennis, Z is 0 on the table.
     floor: float = 0.0
-    #: Metres a second.
+    """The Z of the ground that the players stand on. In table tennis, Z is 0 on the table."""
     top_speed: float
-    look: Look = field(default=Look((76, 140, 62), (58, 112, 50)), repr=False)
+    """Metres a second."""
+    look: CourtColours = field(default=CourtColours((76, 140, 62), (58, 112, 50)), repr=False)
 
     def landmark(self, name: str) -> Array:
         return self.landmarks[self.landmark_name(name)].copy()

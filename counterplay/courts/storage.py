@@ -1,7 +1,7 @@
-"""A scene's `calibration.json`."""
+"""A scene's `calibration.json`, and the earlier ones that it keeps for undos and for plays."""
 
-import json
 import logging
+import re
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Self
@@ -10,16 +10,22 @@ import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat, PositiveInt, ValidationError, model_validator
 from scipy.spatial.transform import Rotation
 
-from counterplay.core.digests import digest_of
 from counterplay.core.errors import CourtError
-from counterplay.core.outputs import staged_file
-from counterplay.core.scene import CLIP, Scene
-from counterplay.courts.calibration import Calibration
+from counterplay.core.notices import warn_once
+from counterplay.courts.calibration.cameras import Calibration
 from counterplay.courts.catalogue import court_named
+from counterplay.io.digests import digest_of, short_digest
+from counterplay.io.inputs import NotTextError, TooLargeError, check_version, parse_json
+from counterplay.io.outputs import staged_file, unused_name
+from counterplay.io.scene_files import CLIP
+from counterplay.io.text import read_text
+from counterplay.scene.folder import Scene
 
 CALIBRATION, OVERLAY = "calibration.json", "calibration.png"
+#: It holds each calibration that the scene has had, named by its digest.
+KEPT = ".calibrations"
 FORMAT_VERSION = 1
-_CURE = "Delete it, or make it again with `counterplay calibrate`."
+_CURE = "Move or delete it, then make it again with `calibrate()`."
 
 _Number = Annotated[FiniteFloat, Field(gt=-1e9, lt=1e9)]
 _Triple = tuple[_Number, _Number, _Number]
@@ -27,7 +33,7 @@ _Triple = tuple[_Number, _Number, _Number]
 log = logging.getLogger(__name__)
 
 
-class _Stored(BaseModel):
+class _CalibrationJson(BaseModel):
     version: PositiveInt
     #: SHA-256 of the scene's clip. None for the calibration of a picture.
     clip: str | None
@@ -39,6 +45,12 @@ class _Stored(BaseModel):
     #: Rotation vectors, as in OpenCV.
     rotations: list[_Triple]
     focals: list[Annotated[_Number, Field(gt=0)]] = Field(min_length=1)
+    doubt: str | None = None
+    earlier: str | None = None
+
+    @property
+    def text(self) -> str:
+        return self.model_dump_json(exclude_defaults=True) + "\n"
 
     @model_validator(mode="after")
     def _one_camera_a_frame(self) -> Self:
@@ -48,14 +60,35 @@ class _Stored(BaseModel):
 
 
 def calibration_of(scene: Scene) -> Calibration | None:
-    """None if the scene has not been calibrated."""
+    """Read a scene's calibration, with a warning if it is doubtful.
+
+    Args:
+        scene: An open scene.
+
+    Returns:
+        None if the scene has not been calibrated.
+
+    Example:
+        ```python
+        calibration = calibration_of(Scene("scene"))
+        ```
+    """
     path = scene.folder / CALIBRATION
     if not path.exists():
         return None
     stored = _read(path)
-    if (stored.clip, stored.size, len(stored.focals)) != (_clip_beside(path), scene.size, scene.frame_count):
+    if not _is_of(scene, stored):
         raise CourtError(f"{path} was made for another clip than {scene.folder / CLIP}. {_CURE}")
+    if stored.doubt:
+        warn_once(log, doubt_notice(scene, stored.doubt))
     return _calibration(path, stored)
+
+
+def doubt_notice(scene: Scene, doubt: str) -> str:
+    return (
+        f"The calibration of {scene.folder} is doubtful, so its metres may be wrong. {doubt} "
+        f"Look at its {OVERLAY}, and calibrate it again."
+    )
 
 
 def required_calibration(scene: Scene, purpose: str) -> Calibration:
@@ -63,25 +96,37 @@ def required_calibration(scene: Scene, purpose: str) -> Calibration:
         return calibration
     raise CourtError(
         f"{scene.folder} is not calibrated, and {purpose} needs that. "
-        f"Run: counterplay calibrate {scene.folder} --court NAME --points FILE"
+        f"Run: `calibrate({str(scene.folder)!r}, court=NAME, points=FILE)`"
     )
 
 
 def write_calibration(path: Path, calibration: Calibration) -> None:
     """Written into a scene, it is tied to the clip that is there."""
     with staged_file(path) as draft:
-        draft.write_text(_text(path, calibration), encoding="utf-8")
+        draft.write_bytes(text_of(path, calibration).encode())
 
 
-def replace_calibration(path: Path, calibration: Calibration) -> Path | None:
-    """Write it, and return where a different one that was there is kept."""
-    with staged_file(path) as draft:
-        draft.write_text(_text(path, calibration), encoding="utf-8")
-        if not path.is_file() or path.read_bytes() == draft.read_bytes():
-            return None
-        with staged_file(kept_as(path)) as copy:
-            copy.write_bytes(path.read_bytes())
-    return kept_as(path)
+def keep_calibration(folder: Path) -> None:
+    """Put a copy of the scene's calibration, if it has one, among those that it keeps."""
+    if (path := folder / CALIBRATION).is_file() and path.stat().st_size:
+        text = _read(path).text
+        if (folder / KEPT).is_symlink():
+            raise CourtError(f"{folder / KEPT} is a link, and a scene keeps its own files there. Move it.")
+        if not (copy := kept_path(folder, short_digest([text]))).exists():
+            with staged_file(copy) as draft:
+                draft.write_bytes(text.encode())
+
+
+def kept_calibration(scene: Scene, digest: str) -> Calibration | None:
+    path = kept_path(scene.folder, digest)
+    if not re.fullmatch(r"[0-9a-f]{1,64}", digest) or not path.is_file():
+        return None
+    stored = _read(path)
+    return _calibration(path, stored) if _is_of(scene, stored) else None
+
+
+def kept_path(folder: Path, digest: str) -> Path:
+    return folder / KEPT / f"{digest}.json"
 
 
 def kept_as(path: Path) -> Path:
@@ -100,17 +145,15 @@ def set_aside_stale_calibration(folder: Path) -> None:
             return
     except CourtError:
         return  # It may be the user's own file. Whatever needs a calibration says what is wrong with it.
-    for stale in filter(Path.is_file, [path, folder / OVERLAY]):
-        stale.replace(kept_as(stale))
-    log.warning(
-        "%s was made for another clip, and is now %s. Calibrate the scene again.",
-        path,
-        kept_as(path).name,
-    )
+    kept = {stale: unused_name(kept_as(stale)) for stale in (folder / OVERLAY, path) if stale.is_file()}
+    for stale in kept:
+        stale.replace(kept[stale])
+    notice = "%s was made for another clip, and is now %s. Calibrate the scene again."
+    log.warning(notice, path, kept[path].name)
 
 
-def _text(path: Path, calibration: Calibration) -> str:
-    stored = _Stored(
+def text_of(path: Path, calibration: Calibration) -> str:
+    return _CalibrationJson(
         version=FORMAT_VERSION,
         clip=_clip_beside(path),
         court=calibration.court.name,
@@ -120,30 +163,42 @@ def _text(path: Path, calibration: Calibration) -> str:
         centres=calibration.centres.tolist(),
         rotations=Rotation.from_matrix(calibration.rotations).as_rotvec().tolist(),
         focals=calibration.focals.tolist(),
-    )
-    return stored.model_dump_json() + "\n"
+        doubt=calibration.doubt,
+        earlier=calibration.earlier,
+    ).text
 
 
-def _read(path: Path) -> _Stored:
+def is_as_written(path: Path) -> bool:
+    """Whether it is a calibration that nothing has laid out afresh."""
     try:
-        content = json.loads(path.read_bytes())
-        if content["version"] > FORMAT_VERSION:
-            raise CourtError(
-                f"{path} has format version {content['version']}, and this Counterplay reads up to "
-                f"{FORMAT_VERSION}. Upgrade Counterplay."
-            )
-        return _Stored.model_validate(content)
+        return path.is_file() and _read(path).text == read_text(path)
+    except CourtError:
+        return False
+
+
+def _is_of(scene: Scene, stored: _CalibrationJson) -> bool:
+    clip = _clip_beside(scene.folder / CALIBRATION)
+    return (stored.clip, stored.size, len(stored.focals)) == (clip, scene.size, scene.frame_count)
+
+
+def _read(path: Path) -> _CalibrationJson:
+    try:
+        content = parse_json(read_text(path))
+        check_version(path, content["version"], FORMAT_VERSION, CourtError)
+        return _CalibrationJson.model_validate(content)
+    except (NotTextError, TooLargeError) as error:
+        raise CourtError(f"{path} is not a calibration: {error.strerror}. {_CURE}") from error
     except OSError as error:
         raise CourtError(f"Cannot read {path}: {error.strerror}.") from error
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"])) or "the cameras"
         raise CourtError(f"{path} is damaged at {place} ({first['msg']}). {_CURE}") from error
-    except (KeyError, TypeError, ValueError, RecursionError) as error:
+    except (KeyError, TypeError, ValueError) as error:
         raise CourtError(f"{path} is damaged, or is not a calibration. {_CURE}") from error
 
 
-def _calibration(path: Path, stored: _Stored) -> Calibration:
+def _calibration(path: Path, stored: _CalibrationJson) -> Calibration:
     try:
         court = court_named(stored.court)
     except CourtError as error:
@@ -156,6 +211,9 @@ def _calibration(path: Path, stored: _Stored) -> Calibration:
         focals=np.array(stored.focals),
         principal_point=np.array(stored.principal_point),
         distortion=stored.distortion,
+        doubt=stored.doubt,
+        digest=short_digest([stored.text]),
+        earlier=stored.earlier,
     )
 
 

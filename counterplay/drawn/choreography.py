@@ -7,6 +7,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from counterplay.core.arrays import Array
+from counterplay.core.curves import directions
 from counterplay.drawn.lens import CENTRE, WIDEST_PAN, ZOOM_RANGE, half_view
 
 RATE = 30
@@ -55,14 +56,14 @@ class Choreography:
         return np.tan(self.pan(time)) * (y - CENTRE[1])
 
     def _inwards(self, time: float, positions: Array) -> Array:
-        """For each person, a pull back into the picture if he is about to leave it."""
+        """For each person, a pull back into the picture if they are about to leave it."""
         x, y = positions.T
         reach = 0.72 * half_view(y)
         aside = x - self._sight_line(time, y)
         return np.column_stack([np.clip(aside, -reach, reach) - aside, np.clip(y, *_PLAYED_Y) - y])
 
     def _run(self, rng: np.random.Generator) -> Array:
-        """Each person steers from spot to spot in his zone, at a pace that swells and fades."""
+        """Each person steers from spot to spot in their zone, at a pace that swells and fades."""
         position, target = self._spots(-1, rng, reach=0.4), self._spots(1, rng)
         heading = _bearing(target - position)
         cruise, surge = rng.uniform(2.9, 4.2, PEOPLE), rng.uniform(0.7, 1.9, PEOPLE)
@@ -70,18 +71,18 @@ class Choreography:
         rhythm, offset = rng.uniform(0.7, 1.3, PEOPLE), rng.uniform(0, 2 * np.pi, PEOPLE)
         speed, sidestep, error, path = cruise.copy(), np.zeros(PEOPLE), np.zeros(PEOPLE), []
         for time in np.arange(-_LEAD_IN, len(self.times)) / RATE:
-            # He eases off for a sharp turn, or its wide arc would carry him out of the picture.
+            # They ease off for a sharp turn, or its wide arc would carry them out of the picture.
             pace = (cruise + surge * np.sin(rhythm * time + offset)) * (0.7 + 0.3 * np.cos(error))
             speed += (np.maximum(pace, 1.6) - speed) * 2.5 / RATE
             velocity = speed[:, None] * np.column_stack([np.cos(heading), np.sin(heading)])
             arrived = np.linalg.norm(target - position, axis=1) < 1.2 + 0.4 * speed
             target = np.where(arrived[:, None], self._spots(time + 1.5, rng), target)
-            wish = _unit(target - position) + 2.5 * _crowding(position + 0.5 * velocity)
+            wish = directions(target - position) + 2.5 * _crowding(position + 0.5 * velocity)
             wish += self._inwards(time + 1.3, position + 1.2 * velocity)
             error = (_bearing(wish) - heading + np.pi) % (2 * np.pi) - np.pi
             sharpest_turn = np.minimum(2.0, 5 / speed)
             heading = heading + sharpest_turn * np.tanh(1.5 * error) / RATE
-            # Where turning is not enough he sidesteps, which unlike braking keeps him running.
+            # Where turning is not enough they sidestep, which unlike braking keeps them running.
             left = np.column_stack([-np.sin(heading), np.cos(heading)])
             threat = _crowding(position) + _crowding(position + 0.25 * velocity)
             sidestep += (1.6 * np.tanh(3 * (threat * left).sum(axis=1)) - sidestep) * 5 / RATE
@@ -93,7 +94,7 @@ class Choreography:
 def _play_ball(people: Array, rng: np.random.Generator) -> Array:
     steps = len(people)
     touches = 0.55 + 0.35 * np.sin(np.arange(steps) * 4.5 / RATE) ** 2
-    at_feet = people + touches[:, None, None] * _unit(np.gradient(people, axis=0))
+    at_feet = people + touches[:, None, None] * directions(np.gradient(people, axis=0))
     ball = np.full((steps, 3), BALL_RADIUS)
     holder, start = int(rng.integers(2 * SIDE)), 0
     while True:
@@ -116,11 +117,7 @@ def _crowding(positions: Array) -> Array:
     """For each person, a push away from those who are too close."""
     gaps = positions[:, None] - positions
     closeness = np.clip(1 - np.linalg.norm(gaps, axis=-1, keepdims=True) / _PERSONAL_SPACE, 0, None)
-    return (2 * closeness * _unit(gaps)).sum(axis=1)
-
-
-def _unit(vectors: Array) -> Array:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+    return (2 * closeness * directions(gaps)).sum(axis=1)
 
 
 def _bearing(vectors: Array) -> Array:

@@ -1,6 +1,6 @@
 """A footballer posed from a skeleton, and the ball.
 
-A pose is built for a man of 1.8 m in his own axes (forward, left, up), then scaled and put on the pitch.
+A pose is built for a person of 1.8 m in their own axes (forward, left, up), then scaled and put on the pitch.
 """
 
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ import numpy as np
 from counterplay.core.arrays import Array
 from counterplay.drawn.choreography import BALL_RADIUS
 from counterplay.drawn.lens import CENTRE
-from counterplay.drawn.motion import Motion
+from counterplay.drawn.motion import BodyMotion
 from counterplay.drawn.solids import Body, Colour, Limb, Solid
 
 SKINS: list[Colour] = [(240, 196, 164), (226, 172, 134), (198, 140, 100), (150, 100, 68), (108, 72, 52)]
@@ -22,20 +22,19 @@ _FORWARD, _LEFT, _UP = np.eye(3)
 @dataclass(frozen=True)
 class Kit:
     shirt: Colour
-    sleeves: Colour
     shorts: Colour
     socks: Colour
 
 
 TEAM_KITS = (
-    Kit(shirt=(222, 40, 48), sleeves=(222, 40, 48), shorts=(244, 244, 244), socks=(222, 40, 48)),
-    Kit(shirt=(58, 130, 240), sleeves=(58, 130, 240), shorts=(26, 40, 98), socks=(240, 242, 248)),
+    Kit(shirt=(222, 40, 48), shorts=(244, 244, 244), socks=(222, 40, 48)),
+    Kit(shirt=(58, 130, 240), shorts=(26, 40, 98), socks=(240, 242, 248)),
 )
-REFEREE_KIT = Kit(shirt=(38, 38, 42), sleeves=(38, 38, 42), shorts=(28, 28, 32), socks=(32, 32, 36))
+REFEREE_KIT = Kit(shirt=(38, 38, 42), shorts=(28, 28, 32), socks=(32, 32, 36))
 
 
 @dataclass(frozen=True)
-class Look:
+class PersonLook:
     kit: Kit
     skin: Colour
     hair: Colour
@@ -43,13 +42,13 @@ class Look:
     stature: float
 
     @classmethod
-    def random(cls, kit: Kit, rng: np.random.Generator) -> "Look":
+    def random(cls, kit: Kit, rng: np.random.Generator) -> "PersonLook":
         tone = int(rng.integers(len(SKINS)))
         hair = HAIRS[rng.integers(len(HAIRS) if tone < 2 else 2)]
         return cls(kit, SKINS[tone], hair, _BOOTS[rng.integers(len(_BOOTS))], rng.uniform(1.72, 1.92))
 
 
-def person(look: Look, motion: Motion) -> Body:
+def person(look: PersonLook, motion: BodyMotion) -> Body:
     effort = 1.1 * np.tanh(motion.speed / 3.2)
     # The hips are lowest in mid-stance and highest in flight, twice in each cycle.
     pelvis = np.outer(0.95 - effort * (0.05 + 0.022 * np.cos(2 * motion.phase + 0.5)), _UP)
@@ -74,7 +73,7 @@ def ball(centres: Array) -> Body:
     return Body([solids])
 
 
-def _trunk(look: Look, pelvis: Array, spine: Array, across: Array) -> list[Limb]:
+def _trunk(look: PersonLook, pelvis: Array, spine: Array, across: Array) -> list[Limb]:
     seat = [(pelvis + side * 0.07 * _LEFT - 0.01 * _FORWARD, 0.112) for side in (1, -1)]
     waist = [(pelvis + 0.13 * spine + side * 0.05 * _LEFT, 0.108) for side in (1, -1)]
     chest = [(pelvis + 0.39 * spine + side * 0.065 * across, 0.125) for side in (1, -1)]
@@ -83,23 +82,18 @@ def _trunk(look: Look, pelvis: Array, spine: Array, across: Array) -> list[Limb]
     return [[(look.kit.shorts, seat)], [(look.kit.shirt, [*waist, *chest, *shoulders, collar])]]
 
 
-def _head(look: Look, neck: Array, motion: Motion) -> Limb:
+def _head(look: PersonLook, neck: Array, motion: BodyMotion) -> Limb:
     skull = neck + 0.18 * _UP + 0.025 * _FORWARD
     to_camera = CENTRE[:2] - motion.position
     turned = np.arctan2(to_camera[:, 1], to_camera[:, 0]) - motion.heading
     # The face is painted over the hair, so it has to shrink away as the head turns from the camera.
     face = np.clip(1 + 1.3 * np.cos(turned), 0, 1)
     chin = skull + 0.05 * _FORWARD - 0.085 * _UP
+    hair = [(skull + 0.015 * _UP - 0.018 * _FORWARD, 0.092), (skull + 0.035 * _FORWARD + 0.045 * _UP, 0.068)]
     solids: list[Solid] = [
         (look.skin, [(neck + 0.01 * _UP, 0.05), (skull, 0.05)]),
         (look.skin, [(skull - 0.015 * _UP, 0.088), (chin, 0.048)]),
-        (
-            look.hair,
-            [
-                (skull + 0.015 * _UP - 0.018 * _FORWARD, 0.092),
-                (skull + 0.035 * _FORWARD + 0.045 * _UP, 0.068),
-            ],
-        ),
+        (look.hair, hair),
         (look.skin, [(skull + 0.045 * _FORWARD - 0.022 * _UP, 0.07 * face), (chin, 0.048 * face)]),
     ]
     for side in (1, -1):
@@ -108,7 +102,7 @@ def _head(look: Look, neck: Array, motion: Motion) -> Limb:
     return solids
 
 
-def _leg(look: Look, hip: Array, side: int, phase: Array, effort: Array) -> list[Limb]:
+def _leg(look: PersonLook, hip: Array, side: int, phase: Array, effort: Array) -> list[Limb]:
     """The thigh swings forward through phase 0, heel tucked up, and bears the weight through pi."""
     thigh = effort * (0.22 + 0.52 * np.sin(phase))
     tuck, load = np.cos((phase + 0.3) / 2) ** 4, np.sin(phase / 2) ** 6
@@ -118,45 +112,38 @@ def _leg(look: Look, hip: Array, side: int, phase: Array, effort: Array) -> list
     ankle = knee + 0.43 * _hanging(shin)
     toe = ankle + 0.16 * _hanging(foot) + side * 0.025 * _LEFT
     heel = ankle + 0.04 * _hanging(foot - 2.0)
-    return [
-        [
-            (look.skin, [(_between(hip, knee, 0.4), 0.083), (knee, 0.057)]),
-            (look.kit.shorts, [(hip, 0.098), (_between(hip, knee, 0.42), 0.092)]),
-        ],
-        [
-            (look.skin, [(knee, 0.055), (_between(knee, ankle, 0.3), 0.055)]),
-            (look.kit.socks, [(_between(knee, ankle, 0.32), 0.062), (ankle, 0.038)]),
-            (look.boots, [(heel, 0.046), (toe, 0.034)]),
-        ],
+    upper: Limb = [
+        (look.skin, [(_between(hip, knee, 0.4), 0.083), (knee, 0.057)]),
+        (look.kit.shorts, [(hip, 0.098), (_between(hip, knee, 0.42), 0.092)]),
     ]
+    lower: Limb = [
+        (look.skin, [(knee, 0.055), (_between(knee, ankle, 0.3), 0.055)]),
+        (look.kit.socks, [(_between(knee, ankle, 0.32), 0.062), (ankle, 0.038)]),
+        (look.boots, [(heel, 0.046), (toe, 0.034)]),
+    ]
+    return [upper, lower]
 
 
-def _arm(look: Look, shoulder: Array, side: int, phase: Array, effort: Array) -> list[Limb]:
+def _arm(look: PersonLook, shoulder: Array, side: int, phase: Array, effort: Array) -> list[Limb]:
     swing = -effort * (0.2 + 0.68 * np.sin(phase))
     bend = 0.22 + effort * (1.4 - 0.25 * np.sin(phase))
     elbow = shoulder + 0.29 * _hanging(swing) + np.outer(side * (0.05 + 0.04 * effort), _LEFT)
     forearm = _hanging(swing + bend) - np.outer(side * 0.15 * effort, _LEFT)
-    return [
-        [
-            (look.skin, [(_between(shoulder, elbow, 0.4), 0.05), (elbow, 0.042)]),
-            (look.kit.sleeves, [(shoulder, 0.064), (_between(shoulder, elbow, 0.42), 0.058)]),
-        ],
-        [
-            (look.skin, [(elbow, 0.043), (elbow + 0.23 * forearm, 0.029)]),
-            (look.skin, [(elbow + 0.27 * forearm, 0.04)]),
-        ],
+    wrist, hand = (elbow + 0.23 * forearm, 0.029), (elbow + 0.27 * forearm, 0.04)
+    upper: Limb = [
+        (look.skin, [(_between(shoulder, elbow, 0.4), 0.05), (elbow, 0.042)]),
+        (look.kit.shirt, [(shoulder, 0.064), (_between(shoulder, elbow, 0.42), 0.058)]),
     ]
+    return [upper, [(look.skin, [(elbow, 0.043), wrist]), (look.skin, [hand])]]
 
 
-def _put_on_pitch(body: Body, motion: Motion, scale: float) -> None:
+def _put_on_pitch(body: Body, motion: BodyMotion, scale: float) -> None:
     body.radii *= scale
     forward, left, up = np.moveaxis(body.centres * scale, -1, 0)
     sunk = np.minimum((up - body.radii).min(axis=1, keepdims=True), 0)
     cos, sin = np.cos(motion.heading)[:, None], np.sin(motion.heading)[:, None]
     x, y = motion.position.T[..., None]
-    body.centres = np.stack(
-        [x + cos * forward - sin * left, y + sin * forward + cos * left, up - sunk], axis=-1
-    )
+    body.centres = np.dstack([x + cos * forward - sin * left, y + sin * forward + cos * left, up - sunk])
 
 
 def _hanging(angle: Array) -> Array:

@@ -1,5 +1,7 @@
 """The score graphic: fixed on the screen, low enough for players to pass under it."""
 
+from functools import lru_cache
+
 import numpy as np
 import PIL.Image
 from PIL import ImageDraw, ImageFont
@@ -23,27 +25,23 @@ class ScoreGraphic:
         # Measured from the middle, since a taller picture only adds grass below the play.
         top = max(round(min(height / 2 + 0.215 * width, 0.93 * height)) - self._size[1], 0)
         self.window = slice(top, top + self._size[1]), slice(left, left + self._size[0])
-        self._latest: tuple[int, Image] | None = None
 
     def paint(self, picture: Image, time: float) -> None:
-        second = self._first_second + int(time + 1e-9)
-        latest = self._latest
-        if latest is None or latest[0] != second:
-            latest = self._latest = second, self._showing(second)
-        picture[self.window] = latest[1]
+        picture[self.window] = _panel(self._first_second + int(time + 1e-9), self._score, self._size)
 
-    def _showing(self, second: int) -> Image:
-        panel = PIL.Image.new("RGB", (_WIDTH, _HEIGHT))
-        draw, font = ImageDraw.Draw(panel), ImageFont.load_default(60)
-        left = 0
-        for width, words, paper, ink in (
-            (230, f"{second // 60:02}:{second % 60:02}", _DARK, _LIGHT),
-            (220, "RED", TEAM_KITS[0].shirt, _LIGHT),
-            (210, self._score, _LIGHT, _DARK),
-            (220, "BLU", TEAM_KITS[1].shirt, _LIGHT),
-        ):
-            draw.rectangle((left, 0, left + width, _HEIGHT), paper)
-            draw.text((left + width / 2, _HEIGHT / 2), words, ink, font, "mm", stroke_width=1)
-            left += width
-        draw.rectangle((0, 0, _WIDTH - 1, _HEIGHT - 1), outline=_DARK, width=5)
-        return np.asarray(panel.resize(self._size, PIL.Image.Resampling.LANCZOS))
+
+@lru_cache(maxsize=8)
+def _panel(second: int, score: str, size: Size) -> Image:
+    panel = PIL.Image.new("RGB", (_WIDTH, _HEIGHT))
+    draw, font, left = ImageDraw.Draw(panel), ImageFont.load_default(60), 0
+    for width, words, paper, ink in (
+        (230, f"{second // 60:02}:{second % 60:02}", _DARK, _LIGHT),
+        (220, "RED", TEAM_KITS[0].shirt, _LIGHT),
+        (210, score, _LIGHT, _DARK),
+        (220, "BLU", TEAM_KITS[1].shirt, _LIGHT),
+    ):
+        draw.rectangle((left, 0, left + width, _HEIGHT), paper)
+        draw.text((left + width / 2, _HEIGHT / 2), words, ink, font, "mm", stroke_width=1)
+        left += width
+    draw.rectangle((0, 0, _WIDTH - 1, _HEIGHT - 1), outline=_DARK, width=5)
+    return np.asarray(panel.resize(size, PIL.Image.Resampling.LANCZOS))

@@ -1,30 +1,29 @@
 """The drawn match, with the truth about every frame."""
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
 from counterplay.core import boxes
 from counterplay.core.arrays import Array, Image, Mask, Size
-from counterplay.core.outputs import staged_file
 from counterplay.core.progress import steps
 from counterplay.core.tracks import Role, Tracks
-from counterplay.core.video import write_video
-from counterplay.courts.calibration import Calibration
+from counterplay.courts.calibration.cameras import Calibration
 from counterplay.courts.catalogue import court_named
 from counterplay.drawn import figure
 from counterplay.drawn.choreography import PEOPLE, RATE, SIDE, Choreography
 from counterplay.drawn.graphic import ScoreGraphic
 from counterplay.drawn.lens import CENTRE, Lens
-from counterplay.drawn.motion import Motion, resample
-from counterplay.drawn.solids import Sprite, cast_shadows
+from counterplay.drawn.motion import BodyMotion, resample
+from counterplay.drawn.solids import BodyLayer, cast_shadows
 from counterplay.drawn.stadium import Stadium
+from counterplay.io.outputs import staged_file
+from counterplay.io.video import write_video
 
 _REFEREE, _BALL = PEOPLE, PEOPLE + 1
 _ROLES = {_REFEREE: Role.REFEREE, _BALL: Role.BALL}
@@ -36,15 +35,28 @@ class DrawnMatch:
 
     A seed gives the same play at any size, rate and length. Pitch positions are metres from the centre
     spot, with x to the right and y away from the camera.
+
+    Args:
+        seed: Decides the runs, the passes, the people and the stadium.
+        size: The width and height in pixels.
+        fps: Frames a second.
+        frames: How many there are.
+
+    Attributes:
+        teams: The team, 0 or 1, of each player.
+
+    Example:
+        ```python
+        clip = DrawnMatch(seed=1).save("drawn.mp4")
+        ```
     """
 
     def __init__(self, seed: int = 0, *, size: Size = (832, 480), fps: float = 15, frames: int = 81) -> None:
         if min(size) < 1 or frames < 1 or not 0 < fps < np.inf:
             raise ValueError(f"size, fps and frames must be positive, not {size}, {fps} and {frames}")
         self.size, self.fps, self.frame_count = size, fps, frames
-        #: The team, 0 or 1, of each player.
         self.teams = {player: (player - 1) // SIDE for player in range(1, 2 * SIDE + 1)}
-        play_seed, cast_seed, stadium_seed, graphic_seed = np.random.SeedSequence(seed).spawn(4)
+        play_seed, people_seed, stadium_seed, graphic_seed = np.random.SeedSequence(seed).spawn(4)
         times = np.arange(frames) / fps
         play = Choreography(play_seed, times[-1])
         self._lenses = Lens.aimed(play.pan(times), play.zoom(times), size)
@@ -52,23 +64,25 @@ class DrawnMatch:
         self._graphic = ScoreGraphic(graphic_seed, size)
         self._ball = resample(play.ball, play.times, times)
         self._bodies = {_BALL: figure.ball(self._ball)}
-        self._looks: dict[int, figure.Look] = {}
-        self._motions: dict[int, Motion] = {}
-        rng = np.random.default_rng(cast_seed)
+        self._looks: dict[int, figure.PersonLook] = {}
+        self._motions: dict[int, BodyMotion] = {}
+        rng = np.random.default_rng(people_seed)
         for person in range(1, PEOPLE + 1):
             kit = figure.REFEREE_KIT if person == _REFEREE else figure.TEAM_KITS[self.teams[person]]
-            self._looks[person] = figure.Look.random(kit, rng)
-            motion = Motion.along(play.people[:, person - 1], RATE, phase=rng.uniform(0, 2 * np.pi))
+            self._looks[person] = figure.PersonLook.random(kit, rng)
+            motion = BodyMotion.along(play.people[:, person - 1], RATE, phase=rng.uniform(0, 2 * np.pi))
             self._move(person, motion.resampled(play.times, times))
 
     def frame(self, index: int) -> Image:
+        """One RGB picture."""
         return self._picture(index, list(self._bodies))
 
     def frames(self) -> Iterator[Image]:
+        """Every picture, in order."""
         return map(self.frame, range(self.frame_count))
 
     def save(self, video: str | Path) -> Path:
-        """Write it as an MP4 file."""
+        """Write it as an MP4 file, and return its path."""
         with staged_file(Path(video)) as draft:
             write_video(draft, steps(self.frames(), "Drawing a match", self.frame_count), Fraction(self.fps))
         return Path(video)
@@ -137,7 +151,7 @@ class DrawnMatch:
             raise ValueError(f"There is no id {id} in this match. It has {sorted(self._bodies)}.")
         return (self._ball[:, :2] if id == _BALL else self._motions[id].position).copy()
 
-    def with_paths(self, paths: Mapping[int, Array | None]) -> DrawnMatch:
+    def with_paths(self, paths: Mapping[int, Array | None]) -> Self:
         """The same match with these players on other paths, each (frames, 2) metres, or removed by None.
 
         Their legs follow the new motion. The camera, the ball and everyone else do not react.
@@ -162,7 +176,7 @@ class DrawnMatch:
             other._move(player, self._motions[player].redirected(position, self.fps))
         return other
 
-    def _move(self, person: int, motion: Motion) -> None:
+    def _move(self, person: int, motion: BodyMotion) -> None:
         self._motions[person] = motion
         self._bodies[person] = figure.person(self._looks[person], motion)
 
@@ -181,7 +195,7 @@ class DrawnMatch:
         self._graphic.paint(picture, index / self.fps)
         return picture
 
-    def _sprites(self, index: int, ids: Iterable[int]) -> Iterator[tuple[int, Sprite]]:
+    def _sprites(self, index: int, ids: Iterable[int]) -> Iterator[tuple[int, BodyLayer]]:
         """Those in view, from far to near."""
         lens = self._lenses[index]
         for track_id in sorted(ids, key=lambda track_id: -self._bodies[track_id].distance(index, lens)):

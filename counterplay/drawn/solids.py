@@ -30,7 +30,7 @@ _SAMPLES_PER_METRE = 150
 
 
 @dataclass(frozen=True, eq=False)
-class Sprite:
+class BodyLayer:
     """The part of a picture that one body covers. `colour` is already multiplied by `alpha`."""
 
     window: tuple[slice, slice]
@@ -67,7 +67,7 @@ class Body:
         """The depth of the ground under the body, which decides who hides whom."""
         return float(lens.depth(self.centres[frame] * [1, 1, 0]).mean())
 
-    def sprite(self, frame: int, lens: Lens, size: Size) -> Sprite | None:
+    def sprite(self, frame: int, lens: Lens, size: Size) -> BodyLayer | None:
         """None if the body is out of the picture."""
         depths, scales = lens.depth(self.centres[frame]), lens.pixels_per_metre(self.centres[frame])
         if depths.min() < 1:
@@ -81,12 +81,10 @@ class Body:
         centres = (centres - (left, top)) * samples
         # OpenCV fills every pixel that an outline touches, which would fatten each limb.
         radii = np.maximum(radii * samples - 0.4, 0)
-        outlines = [
-            fixed_point(
-                (centres + (1 - share) * radii * _TOWARDS_LIGHT)[:, None] + share * radii[:, None] * _CIRCLE
-            )
-            for share, _ in _TONES
-        ]
+        outlines = []
+        for share, _ in _TONES:
+            towards_light = centres + (1 - share) * radii * _TOWARDS_LIGHT
+            outlines.append(fixed_point(towards_light[:, None] + share * radii[:, None] * _CIRCLE))
         canvas = np.zeros(((bottom - top) * samples, (right - left) * samples, 4), np.uint8)
         for _, solids in sorted(self._limbs, key=lambda limb: -depths[limb[0]].mean()):
             for colour, spheres in solids:
@@ -96,7 +94,7 @@ class Body:
                     tone = [*(channel * brightness for channel in colour), 255]
                     cv2.fillConvexPoly(canvas, _hull(outline[spheres]), tone, cv2.LINE_8, SHIFT)
         small = cv2.resize(canvas, (right - left, bottom - top), interpolation=cv2.INTER_AREA)
-        return Sprite((slice(top, bottom), slice(left, right)), small[..., :3], small[..., 3] / 255)
+        return BodyLayer((slice(top, bottom), slice(left, right)), small[..., :3], small[..., 3] / 255)
 
     def shadow_outlines(self, frame: int, lens: Lens) -> list[Array]:
         centres, radii = self.centres[frame], self.radii[frame]

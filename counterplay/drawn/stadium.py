@@ -9,6 +9,7 @@ import PIL.Image
 from PIL import ImageDraw, ImageFont
 
 from counterplay.core.arrays import Array, Image, Size
+from counterplay.core.pictures import reprojected, size_of
 from counterplay.drawn.figure import HAIRS, SKINS, TEAM_KITS
 from counterplay.drawn.lens import CENTRE, WIDEST_PAN, ZOOM_RANGE, Lens
 from counterplay.drawn.solids import SHIFT, Colour, fixed_point
@@ -24,12 +25,8 @@ _BOARDS: list[tuple[str, Colour, Colour]] = [
     ("GOOD BOOTS", (240, 190, 54), (36, 32, 32)),
     ("READ MORE", (124, 36, 84), (248, 240, 240)),
 ]
-_COATS = [kit.shirt for kit in TEAM_KITS] * 2 + [
-    (228, 226, 220),
-    (44, 48, 62),
-    (112, 116, 126),
-    (206, 170, 84),
-]
+_NEUTRALS: list[Colour] = [(228, 226, 220), (44, 48, 62), (112, 116, 126), (206, 170, 84)]
+_COATS = [kit.shirt for kit in TEAM_KITS] * 2 + _NEUTRALS
 _STAND: Colour = (58, 62, 76)
 # The wide picture is a little finer than a frame, to survive the warp, up to this width of frame.
 _OVERSAMPLING, _FINEST_WIDTH = 1.25, 2000
@@ -49,7 +46,7 @@ class Stadium:
 
     def seen_through(self, lens: Lens) -> Image:
         warp = _TO_OPENCV @ lens.matrix @ np.linalg.inv(_TO_OPENCV @ self._lens.matrix)
-        return cv2.warpPerspective(self._picture, warp, self._size, borderMode=cv2.BORDER_REPLICATE)
+        return reprojected(self._picture, warp, self._size)
 
     def _grow_grass(self, rng: np.random.Generator) -> None:
         top = max(round(self._row(_BOARDS_Y, 0)), 0)
@@ -84,14 +81,9 @@ class Stadium:
             draw.text(middle, words, ink, font, "mm", stroke_width=round(height / 50))
         along, down = (_BOARD_LENGTH / width, 0, 0), (0, 0, -_BOARD_HEIGHT / height)
         corner = np.array([-count / 2 * _BOARD_LENGTH, _BOARDS_Y, _BOARD_HEIGHT]) - CENTRE
-        warp = (
-            _TO_OPENCV
-            @ self._lens.matrix
-            @ np.column_stack([along, down, corner])
-            @ np.linalg.inv(_TO_OPENCV)
-        )
-        size = self._picture.shape[1::-1]
-        boards = cv2.warpPerspective(np.asarray(strip), warp, size, borderMode=cv2.BORDER_REPLICATE)
+        axes = np.column_stack([along, down, corner])
+        warp = _TO_OPENCV @ self._lens.matrix @ axes @ np.linalg.inv(_TO_OPENCV)
+        boards = reprojected(np.asarray(strip), warp, size_of(self._picture))
         top = max(round(self._row(_BOARDS_Y, _BOARD_HEIGHT)), 0)
         self._picture[top:] = boards[top:]
 
@@ -144,9 +136,8 @@ def _markings(x: Array, y: Array, step_x: Array, step_y: Array) -> Array:
     x, y = np.abs(x), np.abs(y)
 
     def line(distance: Array, step: Array) -> Array:
-        return np.clip(
-            (_LINE_WIDTH / 2 - np.abs(distance)) / step + 0.5, 0, np.minimum(_LINE_WIDTH / step, 1)
-        )
+        cover = (_LINE_WIDTH / 2 - np.abs(distance)) / step + 0.5
+        return np.clip(cover, 0, np.minimum(_LINE_WIDTH / step, 1))
 
     def ring(centre_x: float, radius: float) -> Array:
         distance = np.hypot(x - centre_x, y) + 1e-6

@@ -38,6 +38,11 @@ def trainable_weights(
     return weights
 
 
+def lora_parameters(transformer: nn.Module, rank: int) -> int:
+    layers = (layer for name, layer in transformer.named_modules() if name.endswith(LORA_TARGETS))
+    return sum(rank * (layer.in_features + layer.out_features) for layer in layers)
+
+
 def rank_of(path: Path, asked: int | None) -> int:
     """Of a LoRA to start from. It is trained further, so that the result does not need it underneath."""
     weights = read_lora(path)
@@ -45,7 +50,7 @@ def rank_of(path: Path, asked: int | None) -> int:
     if len(ranks) > 1:
         raise TrainingError(f"{path} mixes the ranks {ranks}. Start from a LoRA of one rank.")
     if asked not in (None, ranks[0]):
-        raise TrainingError(f"{path} has rank {ranks[0]}. To start from it, leave out --rank {asked}.")
+        raise TrainingError(f"{path} has rank {ranks[0]}. To start from it, leave out `rank={asked}`.")
     return ranks[0]
 
 

@@ -5,12 +5,13 @@ from pathlib import Path
 
 import torch
 
-from counterplay.core.digests import digest_of, short_digest
 from counterplay.finetune.processes import shared_map
+from counterplay.io.digests import digest_of, short_digest
+from counterplay.models.files import shards
 from counterplay.simulate.wan.codec import WanCodec
 from counterplay.simulate.wan.image_encoder import ClipEncoder
 from counterplay.simulate.wan.pipeline import FunControlPipeline
-from counterplay.simulate.wan.sources import fetch, model_parts, shards
+from counterplay.simulate.wan.sources import fetch, model_parts
 
 
 def part_digests(model: Path | str) -> dict[str, str]:
@@ -21,7 +22,7 @@ def part_digests(model: Path | str) -> dict[str, str]:
         files = [*shards(main), main.with_name("config.json")]
         return short_digest(digest_of(file) for file in files if file.is_file())
 
-    parts = [part.name for part in model_parts(model)]
+    parts = list(model_parts(model))
     return dict(zip(parts, shared_map(digest, parts, "Checking the model"), strict=True))
 
 

@@ -1,30 +1,30 @@
-"""A run's state, in one file that is only ever replaced whole."""
+"""A training run's state, in one file that is only ever replaced whole."""
 
 import json
 import os
-import shutil
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import torch
-from filelock import FileLock, Timeout
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save
 
-from counterplay.core.errors import TrainingError
-from counterplay.core.outputs import refuse_to_overwrite, staged_file
+from counterplay.core.errors import ModelError, OutputError, TrainingError
+from counterplay.io.outputs import check_output, output_file
+from counterplay.simulate.wan.lora import read_lora
 
-STATE, LORA = "state.safetensors", "lora.safetensors"
+COMMAND = "finetune"
+STATE, LORA, LOGS = "state.safetensors", "lora.safetensors", "logs"
 _MOMENTS = ("step", "exp_avg", "exp_avg_sq")
 
 
 @dataclass(frozen=True)
 class Checkpoint:
     folder: Path
-    #: All that the weights depend on, by the names that a user knows.
+    #: All that the weights depend on, by the names that a user knows, such as `rank=`.
     identity: Mapping[str, Any]
 
     @property
@@ -32,12 +32,20 @@ class Checkpoint:
         return self.folder / STATE
 
     def losses(self) -> list[float]:
-        """Of the steps taken so far. Raises if the folder holds any other run."""
-        refuse_to_overwrite(self.folder, [], marker=STATE)
+        """Of the steps taken so far. Raises if the folder holds any other run, or a file in the way."""
+        losses = self._saved_losses()
+        check_output(self.folder, by=COMMAND, names=[STATE, LORA], recognise=_a_runs_files)
+        if os.path.lexists(self.folder / LOGS) and not (self.folder / LOGS).is_dir():
+            raise OutputError(
+                f"{self.folder / LOGS} is in the way of the logs. Move it, or choose another output folder."
+            )
+        return losses
+
+    def _saved_losses(self) -> list[float]:
         if (self.folder / LORA).exists() and not self.path.exists():
             raise TrainingError(
                 f"{self.folder} holds {LORA}, but no {STATE} to resume from. Choose another output folder; "
-                "--from-lora trains that LoRA further."
+                "`from_lora=` trains that LoRA further."
             )
         if not self.path.exists():
             return []
@@ -47,12 +55,12 @@ class Checkpoint:
         except (SafetensorError, OSError, KeyError, TypeError, ValueError) as error:
             raise TrainingError(
                 f"{self.path} is not the state of a training run, or is damaged. Choose another output "
-                f"folder; --from-lora carries on from a {LORA}."
+                f"folder; `from_lora=` carries on from a {LORA}."
             ) from error
         if changes := [
-            f"{name} was {saved.get(name)}, and is now {value}"
+            f"{name} was {was}, and is now {value}"
             for name, value in self.identity.items()
-            if saved.get(name) != value
+            if (was := saved.get(_key(name))) != value
         ]:
             raise TrainingError(
                 f"{self.folder} holds {len(losses)} steps of another run: {'; '.join(changes)}. "
@@ -67,8 +75,9 @@ class Checkpoint:
         for name, weight in weights.items():
             tensors[name] = weight.detach().contiguous()
             tensors |= {f"{name}/{moment}": optimizer.state[weight][moment] for moment in _MOMENTS}
-        with staged_file(self.path) as draft:
-            save_tensors(draft, tensors, {"identity": json.dumps(self.identity)})
+        identity = {_key(name): value for name, value in self.identity.items()}
+        with self.writing(STATE) as draft:
+            save_tensors(draft, tensors, {"identity": json.dumps(identity)})
 
     def restore(self, weights: Mapping[str, torch.Tensor], optimizer: torch.optim.AdamW) -> None:
         tensors, state = load_file(self.path), {}
@@ -77,21 +86,34 @@ class Checkpoint:
             state[index] = {moment: tensors[f"{name}/{moment}"].clone() for moment in _MOMENTS}
         optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
 
-    @contextmanager
-    def claimed(self) -> Iterator[None]:
-        """Keep other runs out of the folder, and sweep up what a killed one was writing."""
-        self.folder.mkdir(parents=True, exist_ok=True)
-        try:
-            held = FileLock(self.folder / ".lock").acquire(blocking=False)
-        except Timeout:
-            raise TrainingError(
-                f"Another run is training in {self.folder}. Stop it, or choose another output folder."
-            ) from None
-        with held:
-            for name in (STATE, LORA):
-                for draft in list(self.folder.glob(f".draft-*/{name}")):
-                    shutil.rmtree(draft.parent)
-            yield
+    def writing(self, name: str) -> AbstractContextManager[Path]:
+        return output_file(self.folder / name, by=COMMAND, recognise=_a_runs_files)
+
+
+def _key(name: str) -> str:
+    """A state file knows each argument by its flag."""
+    return "--" + name.strip("`=").replace("_", "-") if name.startswith("`") else name
+
+
+def _a_runs_files(folder: Path) -> list[str]:
+    """Without a ledger, a state is known by its metadata, and a LoRA by being that state's."""
+    names = []
+    with (
+        suppress(SafetensorError, ModelError, OSError, KeyError, TypeError, ValueError),
+        safe_open(folder / STATE, "pt") as state,
+    ):
+        identity, steps = json.loads(state.metadata()["identity"]), len(state.get_tensor("losses"))
+        names.append(STATE)
+        with safe_open(folder / LORA, "pt") as lora:
+            about = dict(lora.metadata())
+        is_behind = int(about.pop("steps")) < steps  # the run was stopped between the two files
+        is_the_same = (
+            torch.equal(weight, state.get_tensor(key.replace(".weight", ".default.weight")).bfloat16())
+            for key, weight in read_lora(folder / LORA).items()
+        )
+        if about.items() <= identity.items() and (is_behind or all(is_the_same)):
+            names.append(LORA)
+    return names
 
 
 def save_tensors(path: Path, tensors: dict[str, torch.Tensor], metadata: dict[str, str]) -> None:

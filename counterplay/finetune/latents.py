@@ -1,29 +1,33 @@
 """Clips encoded once, and kept on disk under a digest of their content."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 import torch
-from safetensors import SafetensorError, safe_open
+from safetensors import SafetensorError
 from safetensors.torch import load_file
 
-from counterplay.core.cache import cache_folder
-from counterplay.core.digests import short_digest
 from counterplay.core.errors import OutputError, TrainingError
-from counterplay.core.outputs import staged_file
-from counterplay.core.splits import SplitClip
 from counterplay.finetune.checkpoints import save_tensors
-from counterplay.finetune.footage import Footage
+from counterplay.finetune.clips import TrainingClips
+from counterplay.finetune.needs import latent_cells
 from counterplay.finetune.objective import Example
 from counterplay.finetune.screening import each_clip
+from counterplay.io.digests import short_digest
+from counterplay.io.outputs import staged_file
+from counterplay.io.outputs.disks import Demand
+from counterplay.io.svi.splits import SplitClip
+from counterplay.io.user_folders import cache_folder
+from counterplay.models.files import metadata_of
 from counterplay.simulate.wan.pipeline import FunControlPipeline
 from counterplay.simulate.wan.transformer import Conditions
 
 #: Raise this whenever the same clip and model would be encoded differently.
 _VERSION = "1"
+_IMAGE_TOKENS = 257
 
 
 class Timing(NamedTuple):
@@ -40,26 +44,38 @@ class LatentCache:
         kind = short_digest([_VERSION, encoders, str(placement.dtype), placement.device.type])
         self.folder = cache_folder() / "latents" / kind
 
-    def fill(self, footage: Footage, digests: dict[str, str]) -> list[Timing]:
-        """Encode whatever is missing, a share in each process. `digests` are `Footage.digest` by clip id."""
+    def demand(self, clips: TrainingClips, digests: Iterable[str], prompts: Iterable[str]) -> Demand:
+        """The disk that these clips and prompts will take, beyond what is kept already."""
+        pipeline, widths = self._pipeline, self._pipeline.transformer.config
+        new = sum(not self._path(digest).exists() for digest in set(digests))
+        videos = 3 * widths.out_channels * latent_cells(clips.size, clips.frames)
+        values = new * (videos + _IMAGE_TOKENS * widths.image_dim)
+        values += pipeline.text_encoder.new_tokens(prompts) * widths.text_dim
+        return Demand(
+            f"the cache of {new:,} clips and their prompts",
+            self.folder,
+            values * pipeline.placement.dtype.itemsize / 1e9,
+            "set COUNTERPLAY_CACHE to a folder on a larger disk, or train on fewer clips or `frames=`",
+        )
+
+    def fill(self, clips: TrainingClips, digests: dict[str, str]) -> list[Timing]:
+        """Encode whatever is missing, a share in each process. `digests` are the clips', by id."""
 
         def keep(clip: SplitClip) -> Timing:
             path = self._path(digests[clip.id])
-            if kept := _timing(path):
-                return kept
-            tensors, timing = encode_clip(self._pipeline, footage, clip)
+            if kept := metadata_of(path):
+                return Timing(int(kept["frames"]), float(kept["fps"]))
+            tensors, timing = encode_clip(self._pipeline, clips, clip)
             try:
                 with staged_file(path) as draft:
-                    save_tensors(
-                        draft, tensors, {name: str(value) for name, value in timing._asdict().items()}
-                    )
+                    save_tensors(draft, tensors, {"frames": str(timing.frames), "fps": str(timing.fps)})
             except OutputError as error:
                 raise OutputError(f"{error} Set COUNTERPLAY_CACHE to a folder with more room.") from error
             return timing
 
         with suppress(OSError):  # beforehand, so that no writer takes it for its own to tidy away
             self.folder.mkdir(parents=True, exist_ok=True)
-        return each_clip(keep, list(footage.split.clips.values()), "Encoding clips")
+        return each_clip(keep, list(clips.split.clips.values()), "Encoding clips")
 
     def example(self, digest: str, prompt: str) -> Example:
         try:
@@ -68,7 +84,8 @@ class LatentCache:
             raise TrainingError(
                 f"{self._path(digest)} has been removed or damaged. Repeat the command to encode it again."
             ) from error
-        return example_of(tensors, self._pipeline.encode_text([prompt]))
+        text = self._pipeline.encode_text([prompt])
+        return Example(tensors.pop("latents"), Conditions(**tensors, text=text))
 
     def _path(self, digest: str) -> Path:
         return self.folder / f"{digest}.safetensors"
@@ -88,10 +105,10 @@ class CachedExamples(Sequence[Example]):
 
 
 def encode_clip(
-    pipeline: FunControlPipeline, footage: Footage, clip: SplitClip
+    pipeline: FunControlPipeline, clips: TrainingClips, clip: SplitClip
 ) -> tuple[dict[str, torch.Tensor], Timing]:
     placement = pipeline.placement
-    real, control, context, fps = footage.videos(clip, "cuda" if placement.device.type == "cuda" else "cpu")
+    real, control, context, fps = clips.videos(clip, "cuda" if placement.device.type == "cuda" else "cpu")
     tensors = {
         "latents": pipeline.encode_video(real),
         "control": pipeline.encode_video(control),
@@ -100,18 +117,3 @@ def encode_clip(
     }
     stored = {name: tensor.to(placement.dtype).contiguous() for name, tensor in tensors.items()}
     return stored, Timing(len(real), fps)
-
-
-def example_of(tensors: dict[str, torch.Tensor], text: torch.Tensor) -> Example:
-    return Example(
-        tensors["latents"], Conditions(tensors["control"], tensors["context"], tensors["image"], text)
-    )
-
-
-def _timing(path: Path) -> Timing | None:
-    """None unless the file is there and whole."""
-    try:
-        with safe_open(path, "pt") as file:
-            return Timing(int(file.metadata()["frames"]), float(file.metadata()["fps"]))
-    except (SafetensorError, OSError):
-        return None

@@ -25,14 +25,9 @@ def summed_loss(
     examples, levels, noises = zip(*batch, strict=True)
     clean = torch.cat([example.latents for example in examples]).to(device, torch.float32)
     noise = torch.cat(noises).to(device)
-    conditions = Conditions(
-        *(
-            torch.cat([getattr(example.conditions, name) for example in examples]).to(device)
-            for name in ("control", "context", "image", "text")
-        )
-    )
-    timestep, sigma, weight = torch.tensor(
-        [(level.timestep, level.sigma, level.weight) for level in levels], device=device
-    ).T
+    names = ("control", "context", "image", "text")
+    parts = ([getattr(example.conditions, name) for example in examples] for name in names)
+    conditions = Conditions(*map(torch.cat, parts)).to(device)
+    timestep, sigma, weight = torch.tensor(levels, device=device).T
     predicted = velocity(transformer, clean.lerp(noise, sigma.view(-1, 1, 1, 1, 1)), timestep, conditions)
     return (weight * (predicted.float() - (noise - clean)).square().flatten(1).mean(dim=1)).sum()

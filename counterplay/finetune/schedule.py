@@ -7,6 +7,7 @@ run is the same however it is interrupted or shared between processes.
 import math
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -17,8 +18,7 @@ LEVELS, _SHIFT = 1000, 5
 _ORDER, _NOISE = range(2)
 
 
-@dataclass(frozen=True)
-class Level:
+class Level(NamedTuple):
     #: What the model is told.
     timestep: float
     #: The noise's share of the input.

@@ -1,19 +1,16 @@
 """Going through a data set so that all its bad clips are named at once."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 from counterplay.core.errors import BoxFileError, ScoringError, TrainingError, VideoError
-from counterplay.core.splits import SplitClip
-from counterplay.finetune.processes import shared_map
-
-Result = TypeVar("Result")
+from counterplay.finetune.processes import Result, shared_map
+from counterplay.io.svi.splits import SplitClip
 
 _MOST_EXPLAINED, _MOST_NAMED = 3, 200
 
 
 def each_clip(work: Callable[[SplitClip], Result], clips: Sequence[SplitClip], label: str) -> list[Result]:
-    def attempt(clip: SplitClip) -> Result | TrainingError:
+    def result_or_error(clip: SplitClip) -> Result | TrainingError:
         try:
             return work(clip)
         except (BoxFileError, ScoringError, TrainingError, VideoError) as error:
@@ -21,7 +18,7 @@ def each_clip(work: Callable[[SplitClip], Result], clips: Sequence[SplitClip], l
         except OSError as error:
             return TrainingError(f"Cannot read {error.filename}: {error.strerror}.")
 
-    results = shared_map(attempt, clips, label)
+    results = shared_map(result_or_error, clips, label)
     bad = [(clip.id, it) for clip, it in zip(clips, results, strict=True) if isinstance(it, TrainingError)]
     if bad:
         reasons = " ".join(f"[{clip}] {error}" for clip, error in bad[:_MOST_EXPLAINED])

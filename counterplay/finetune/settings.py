@@ -3,40 +3,44 @@
 import math
 from dataclasses import dataclass
 
+from counterplay.conditioning.tasks import GOALS_TASK, TRACKS_TASK
 from counterplay.core.errors import TrainingError
 
-EPOCHS = {"t7": 3, "t8": 5}
+EPOCHS = {TRACKS_TASK: 3, GOALS_TASK: 5}
 _WARM_UP_STEPS, _WARM_UP_SHARE = 5, 1 / 3
 
 
 @dataclass(frozen=True, kw_only=True)
 class TrainingSettings:
-    #: None trains every weight instead of a LoRA.
+    """The trainer's recipe. `finetune_lora` describes the fields that are its arguments.
+
+    Attributes:
+        rank: None trains every weight instead of a LoRA.
+        weight_decay: AdamW's.
+        anneal: Let the learning rate fall evenly to 0 at the last step.
+    """
+
     rank: int | None = 32
     learning_rate: float = 1e-4
     weight_decay: float = 0.01
-    #: Let the learning rate fall evenly to 0 at the last step.
     anneal: bool = False
-    epochs: int = EPOCHS["t7"]
-    #: Optimiser steps to take, in place of `epochs`.
+    epochs: int = EPOCHS[TRACKS_TASK]
     steps: int | None = None
-    #: A step learns from `batch_size` clips at once, times `accumulation` passes, times the processes.
     batch_size: int = 1
     accumulation: int = 1
     seed: int = 0
     gradient_checkpointing: bool = True
-    #: In steps. Both also happen at the end; without `validate_every`, validation follows each epoch.
     save_every: int = 100
     validate_every: int | None = None
 
     def __post_init__(self) -> None:
         for name in ("rank", "epochs", "steps", "batch_size", "accumulation", "save_every", "validate_every"):
             if (count := getattr(self, name)) is not None and count < 1:
-                raise TrainingError(f"--{name.replace('_', '-')} is {count}. Give 1 or more.")
+                raise TrainingError(f"`{name}=` is {count}. Give 1 or more.")
         if not 0 < self.learning_rate < math.inf:
-            raise TrainingError(f"--learning-rate is {self.learning_rate}. Give a number above 0.")
+            raise TrainingError(f"`learning_rate=` is {self.learning_rate}. Give a number above 0.")
         if not 0 <= self.seed < 2**63:
-            raise TrainingError(f"--seed is {self.seed}. Give a number from 0 to {2**63 - 1}.")
+            raise TrainingError(f"`seed=` is {self.seed}. Give a number from 0 to {2**63 - 1}.")
 
     def rate_at(self, step: int, steps: int) -> float:
         """The learning rate of a step, counted from 0."""

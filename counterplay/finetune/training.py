@@ -14,14 +14,15 @@ from torch.utils.tensorboard import SummaryWriter
 from counterplay.core import progress
 from counterplay.core.errors import TrainingError
 from counterplay.finetune.adapters import save_lora, trainable_weights
-from counterplay.finetune.checkpoints import LORA, Checkpoint
+from counterplay.finetune.checkpoints import LOGS, LORA, Checkpoint
 from counterplay.finetune.objective import Example, summed_loss
 from counterplay.finetune.processes import join_processes, my_share
 from counterplay.finetune.schedule import Schedule
 from counterplay.finetune.settings import TrainingSettings
+from counterplay.io.outputs import locked
 from counterplay.simulate.wan.transformer import FunControlTransformer
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 #: Called in every process with the steps done; its figures are logged. A resumed run repeats the call for
 #: the step that it resumes from, since that one may have been cut short.
@@ -33,8 +34,6 @@ class Trained:
     #: Of every step, those before a resumption included.
     losses: list[float]
     resumed_from: int
-    #: None if every weight was trained.
-    lora: Path | None
 
 
 def train(
@@ -55,28 +54,30 @@ def train(
     checkpoint, schedule, last = plan(len(examples), settings, folder, about or {}, processes.num_processes)
     with ExitStack() as stack:
         if processes.is_main_process:
-            stack.enter_context(checkpoint.claimed())
+            folder.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(locked(folder, wait=False))  # which also clears a killed run's drafts
         losses = checkpoint.losses()
         first = len(losses)
         learner = Learner(transformer, settings, from_lora)
         if first:
-            logger.info("Resuming from step %d of %d.", first, last)
+            log.info("Resuming from step %d of %d.", first, last)
             checkpoint.restore(learner.weights, learner.optimizer)
-        log = None
+        board = None
         if processes.is_main_process:
-            log = stack.enter_context(SummaryWriter(folder / "logs", purge_step=first + 1))
+            board = stack.enter_context(SummaryWriter(folder / LOGS, purge_step=first + 1))
 
         def record(figures: Mapping[str, float]) -> None:
-            if log:
+            if board:
                 for name, value in figures.items():
-                    log.add_scalar(name, value, len(losses))
+                    board.add_scalar(name, value, len(losses))
 
         def is_due(interval: int) -> bool:
             return len(losses) % interval == 0 or len(losses) == last
 
         def export() -> None:
             if processes.is_main_process and settings.rank:
-                save_lora(folder / LORA, transformer, {**(about or {}), "steps": str(len(losses))})
+                with checkpoint.writing(LORA) as draft:
+                    save_lora(draft, transformer, {**(about or {}), "steps": str(len(losses))})
 
         def validate_if_due() -> None:
             if validate and is_due(validate_every):
@@ -94,18 +95,17 @@ def train(
             except torch.OutOfMemoryError as error:
                 raise TrainingError(
                     f"{transformer.device} ran out of memory. Keep gradient checkpointing on, trade "
-                    "--batch-size for --accumulation, or give a smaller --size or fewer --frames."
+                    "`batch_size=` for `accumulation=`, or give a smaller `size=` or fewer `frames=`."
                 ) from error
             record({"loss": losses[-1], "learning_rate": rate})
-            if processes.is_main_process and (
-                is_due(settings.save_every) or (validate and is_due(validate_every))
-            ):
+            must_save = is_due(settings.save_every) or (validate and is_due(validate_every))
+            if processes.is_main_process and must_save:
                 checkpoint.save(learner.weights, learner.optimizer, losses)
                 export()
             validate_if_due()
         processes.wait_for_everyone()
     transformer.zero_grad()
-    return Trained(losses, first, folder / LORA if settings.rank else None)
+    return Trained(losses, first)
 
 
 def plan(
@@ -120,9 +120,9 @@ def plan(
         **about,
         "the number of clips": examples,
         "the total batch": schedule.batch,
-        "--rank": settings.rank,
-        "--learning-rate": settings.learning_rate,
-        "--seed": settings.seed,
+        "`rank=`": settings.rank,
+        "`learning_rate=`": settings.learning_rate,
+        "`seed=`": settings.seed,
         "the weight decay": settings.weight_decay,
         "the annealing's length": last if settings.anneal else None,
     }
@@ -177,7 +177,7 @@ class Learner:
         if not self._sums.sum().isfinite():
             raise TrainingError(
                 f"The loss or its gradient is not finite at step {step + 1}. What was saved before is "
-                "intact. Train into another folder with a lower --learning-rate."
+                "intact. Train into another folder with a lower `learning_rate=`."
             )
         self.optimizer.param_groups[0]["lr"] = rate
         self.optimizer.step()

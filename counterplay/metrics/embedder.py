@@ -2,36 +2,26 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Protocol
 
 import numpy as np
 import PIL.Image
 
 from counterplay.core.arrays import Array, Image
 from counterplay.core.errors import InstrumentError
-from counterplay.metrics.pretrained import instrument_name, loading, whole_model
+from counterplay.models.pretrained import instrument_name, loading, whole_model
 
 DEFAULT_EMBEDDER = "google/siglip2-so400m-patch14-384"
 _BATCH = {"cpu": 16, "cuda": 128}
 
 
-class Embedder(Protocol):
-    name: str
+class Embedder:
+    """SigLIP2, or another transformers vision model with a pooled output, by hub name or folder."""
 
-    def embed(self, crops: Sequence[Image]) -> Array:
-        """One unit vector for each RGB crop, as rows."""
-
-
-def load_embedder(name: str | Path | None = None) -> Embedder:
-    """Load SigLIP2, or another transformers vision model with a pooled output, by hub name or folder."""
-    return _VisionTower(str(name or DEFAULT_EMBEDDER))
-
-
-class _VisionTower:
-    def __init__(self, source: str) -> None:
+    def __init__(self, name: str | Path | None = None) -> None:
         import torch
         from transformers import AutoConfig, AutoImageProcessor, AutoModel
 
+        source = str(name or DEFAULT_EMBEDDER)
         cure = "Give the hub name or the folder of a SigLIP2 model, such as google/siglip2-base-patch16-224."
         with loading(f"The embedder {source}", cure):
             config = AutoConfig.from_pretrained(source, trust_remote_code=False)
@@ -42,6 +32,7 @@ class _VisionTower:
             self._width = self._pooled([np.zeros((16, 16, 3), np.uint8)]).shape[1]
 
     def embed(self, crops: Sequence[Image]) -> Array:
+        """One unit vector for each RGB crop, as rows."""
         batch = _BATCH[self._model.device.type]
         parts = [self._pooled(crops[first : first + batch]) for first in range(0, len(crops), batch)]
         vectors = np.concatenate([np.empty((0, self._width)), *parts])

@@ -12,14 +12,15 @@ from typing import Any, Literal
 
 import numpy as np
 
-from counterplay.core.arrays import Array, Boxes
-from counterplay.core.digests import digest_of
-from counterplay.core.errors import InstrumentError, ScoringError, VideoError
+from counterplay.core.arrays import Boxes
+from counterplay.core.errors import ScoringError, VideoError
 from counterplay.core.progress import steps
+from counterplay.io.digests import digest_of
 from counterplay.metrics.judges import Judge, NoAnswer, judge_frames
-from counterplay.metrics.judges.base import MOST_FAILURES
+from counterplay.metrics.judges.asking import Replies, useless
 from counterplay.metrics.judges.recorded import RecordedAnswers
-from counterplay.metrics.judges.replies import chosen_letter
+from counterplay.metrics.judges.replies import chosen_letter, shortened
+from counterplay.metrics.pairing import Protocol
 from counterplay.metrics.questions import Question
 
 
@@ -27,10 +28,16 @@ from counterplay.metrics.questions import Question
 class Verdict:
     question: Question
     #: `unparsed` is a reply that the protocol reads as no option; `error` is an unreadable video or a
-    #: failure of the judge; `missing` is a clip without a video.
+    #: question without an answer; `missing` is a clip without a video.
     outcome: Literal["right", "wrong", "unparsed", "error", "missing"]
     #: The reply, or what went wrong.
     text: str = ""
+    #: The judge was asked and gave no answer, which says nothing about the video.
+    is_judges_fault: bool = False
+
+    @property
+    def is_reply(self) -> bool:
+        return self.outcome not in ("error", "missing")
 
 
 @dataclass(frozen=True)
@@ -39,19 +46,18 @@ class GoalAccuracy:
     summary: dict[str, Any]
     #: Right answers and questions in the denominator, for each clip that has any.
     clips: dict[str, tuple[int, int]]
-    verdicts: list[Verdict]
 
 
-def goal_accuracy(
+def ask_questions(
     questions: Iterable[Question],
     videos: Mapping[str, Path],
     judge: Judge | RecordedAnswers,
-    protocol: Literal["official", "strict"],
+    protocol: Protocol,
     *,
     clips: Collection[str],
     to_generated: Callable[[str, Boxes], Boxes] | None = None,
     remember: MutableMapping[str, str] | None = None,
-) -> GoalAccuracy:
+) -> list[Verdict]:
     """Put the questions about `clips`, the split's ids, to the judge.
 
     `to_generated` maps a clip's boxes into its generated picture. `remember` keeps replies under a digest of
@@ -62,71 +68,52 @@ def goal_accuracy(
     asked = sorted((each for each in questions if each.clip in split), key=lambda each: each.clip)
     if not asked:
         raise ScoringError("No question is about a clip of this split. Give the split's own qa_test folder.")
-    if isinstance(judge, RecordedAnswers):
-        ask, present = judge.reply_to, set(videos or split)
-    else:
-        ask = _Hearing(judge, videos, official, to_generated, {} if remember is None else remember).ask
-        present = set(videos)
+    replies = Replies(judge.name, {} if remember is None else remember)
+    is_live = not isinstance(judge, RecordedAnswers)
+    present = set(videos if is_live else videos or split)
+    video_digest = cache(_video_digest)
+    frames = lru_cache(4)(partial(judge_frames, reencode=official))  # three targets, and no box
 
-    verdicts, failures = [], []
+    def ask(question: Question) -> str:
+        """Shows the judge the frames, unless its reply to just that is remembered."""
+        if isinstance(judge, RecordedAnswers):
+            return judge.reply_to(question)
+        video, box = videos[question.clip], question.start_box
+        if box and to_generated:
+            box = tuple(to_generated(question.clip, np.array([box]))[0].tolist())
+        content = [judge.name, video_digest(video), box, official and box is not None, question.text]
+        key = hashlib.sha256(json.dumps(content).encode()).hexdigest()
+        return replies.get(key, lambda: judge.answer(question, frames(video, box)), question.title)
+
+    verdicts = []
     for question in steps(asked, "Judging"):
         try:
             is_there = question.clip in present
-            verdict = (
-                _verdict(question, ask(question), official) if is_there else Verdict(question, "missing")
-            )
+            found = _verdict(question, ask(question), official) if is_there else Verdict(question, "missing")
         except (NoAnswer, VideoError) as error:
-            verdict = Verdict(question, "error", str(error))
-            if isinstance(error, NoAnswer):
-                failures.append(verdict)
-        verdicts.append(verdict)
-    answered = [each for each in verdicts if each.outcome not in ("error", "missing")]
-    if failures and not answered:
-        raise _useless(judge.name, "answered no question", failures[0].question, failures[0].text)
+            found = Verdict(question, "error", str(error), is_live and isinstance(error, NoAnswer))
+        verdicts.append(found)
+    if not any(each.is_reply and _names_an_option(each) for each in verdicts):
+        replies.forget()
+    return verdicts
+
+
+def accuracy_of(verdicts: list[Verdict], judge: str, protocol: Protocol) -> GoalAccuracy:
+    """Raises InstrumentError if the judge gave nothing that the protocol can read."""
+    official, answered = protocol == "official", [each for each in verdicts if each.is_reply]
+    errors = [each for each in verdicts if each.outcome == "error"]
+    if errors and not answered:
+        first = max(errors, key=lambda each: each.is_judges_fault)
+        raise useless(judge, "answered no question", first.question.title, first.text)
     if official and not answered:
         raise ScoringError("No question is about a clip with a readable video. Check the videos' names.")
-    counted = answered if official else verdicts
-    return GoalAccuracy(_summary(counted, verdicts, official), _tally(counted, "clip"), verdicts)
-
-
-class _Hearing:
-    """Shows a judge the frames for each question, unless its reply to just that is remembered."""
-
-    def __init__(
-        self,
-        judge: Judge,
-        videos: Mapping[str, Path],
-        reencode: bool,
-        to_generated: Callable[[str, Boxes], Boxes] | None,
-        remember: MutableMapping[str, str],
-    ) -> None:
-        self._judge, self._videos, self._reencode = judge, videos, reencode
-        self._to_generated, self._remember = to_generated, remember
-        self._digest = cache(_video_digest)
-        self._frames = lru_cache(4)(partial(judge_frames, reencode=reencode))  # three targets, and no box
-        self._failures = 0
-
-    def ask(self, question: Question) -> str:
-        video, box = self._videos[question.clip], question.start_box
-        digest = self._digest(video)
-        if box and self._to_generated:
-            box = tuple(self._to_generated(question.clip, np.array([box]))[0].tolist())
-        content = [self._judge.name, digest, box, self._reencode and box is not None, question.text]
-        key = hashlib.sha256(json.dumps(content).encode()).hexdigest()
-        if (reply := self._remember.get(key)) is None:
-            reply = self._remember[key] = self._answer(question, self._frames(video, box))
-        self._failures = 0
-        return reply
-
-    def _answer(self, question: Question, frames: Array) -> str:
-        try:
-            return self._judge.answer(question, frames)
-        except NoAnswer as error:
-            self._failures += 1
-            if self._failures == MOST_FAILURES:
-                how = f"failed {MOST_FAILURES} times in a row"
-                raise _useless(self._judge.name, how, question, str(error)) from error
-            raise
+    if answered and all(each.outcome == "unparsed" for each in answered):
+        cause = f"it replied {shortened(answered[0].text)!r}"
+        if any(map(_names_an_option, answered)):
+            cause += ", and only `protocol='strict'` reads more than a bare letter"
+        raise useless(judge, "gave no reply that reads as an option", answered[0].question.title, cause)
+    counted = answered if official else [each for each in verdicts if not each.is_judges_fault]
+    return GoalAccuracy(_summary(counted, verdicts, official), _tally(counted, "clip"))
 
 
 def _video_digest(video: Path) -> str:
@@ -136,11 +123,8 @@ def _video_digest(video: Path) -> str:
         raise VideoError(f"Cannot read {video}: {error.strerror}. Check its name and permissions.") from error
 
 
-def _useless(judge: str, how: str, question: Question, cause: str) -> InstrumentError:
-    return InstrumentError(
-        f"The judge {judge} {how}, so there is no goal accuracy. For {question.type} {question.id}: {cause}. "
-        "Mend that, or choose another judge."
-    )
+def _names_an_option(verdict: Verdict) -> bool:
+    return chosen_letter(verdict.text, verdict.question.options) is not None
 
 
 def _verdict(question: Question, reply: str, official: bool) -> Verdict:

@@ -1,4 +1,4 @@
-"""How far from his goal each player ends."""
+"""How far each player ends from their goal."""
 
 from collections.abc import Mapping
 
@@ -16,7 +16,7 @@ _LEAST_OVERLAP = 0.25
 def goal_distances(
     goals: Mapping[int, Array], asked: Tracks, found: Tracks, paths: Mapping[int, Array], fps: float
 ) -> dict[int, float | None]:
-    """Metres from each goal to the end of the found track that starts as that player. None if he is lost.
+    """Metres from each goal to the end of the found track that starts as that player. None if it is lost.
 
     `asked` says where the players start, and `paths` has the (frames, 2) places of each found track.
     """
@@ -29,7 +29,7 @@ def goal_distances(
 
 
 def _follower(player: int, asked: Tracks, found: Tracks, fps: float) -> int | None:
-    """Everyone is paired, so that a neighbour's track is not taken for his."""
+    """Everyone is paired, so that a neighbour's track is not taken for the player's."""
     opening = asked.of(player).frame[: round(_OPENING_SECONDS * fps) + 1]
     asked, found = (tracks[np.isin(tracks.frame, opening)] for tracks in (asked, found))
     pairs = pair_whole_tracks(asked, found)

@@ -1,52 +1,37 @@
 """Last-frame mIoU, by the rules of SVI-Bench task T8: do the target players end where they were asked to?"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from counterplay.core.arrays import Array, Boxes
 from counterplay.core.box_tables import BoxTable
 from counterplay.core.boxes import heights, iou, widths
-from counterplay.core.captions import Target
 from counterplay.core.tracks import Tracks
-from counterplay.metrics.lineups import Side
-from counterplay.metrics.pairing import PAIRING_IOU, greedy, joined, optimal
+from counterplay.io.svi.captions import Target
+from counterplay.metrics.indexing import IndexedBoxes
+from counterplay.metrics.pairing import PAIRING_IOU, Protocol, greedy, joined, optimal
 
 #: The last frame of the benchmark's clips.
 LAST_FRAME = 80
 
 
-@dataclass(frozen=True, eq=False)
-class LastFrameMious:
-    """The scores of many clips."""
-
-    #: By the benchmark's CSV columns, each with one value for each clip.
-    columns: dict[str, Array]
-    #: For each target, clip after clip, the predicted box that it is scored on. NaN if there is none.
-    matched: Boxes
-
-
 def match_targets(
-    targets: Sequence[Target],
-    predicted: Tracks,
-    protocol: Literal["official", "strict"],
-    last_frame: int = LAST_FRAME,
+    targets: Sequence[Target], predicted: Tracks, protocol: Protocol, last_frame: int = LAST_FRAME
 ) -> list[Boxes | None]:
     """For each target the predicted box in the last frame that it is scored on, or None."""
-    scores = last_frame_mious([targets], BoxTable.of(predicted), protocol, np.array([last_frame]))
-    return [None if np.isnan(box).any() else box for box in scores.matched]
+    _, matched = last_frame_mious([targets], BoxTable.of(predicted), protocol, np.array([last_frame]))
+    return [None if np.isnan(box).any() else box for box in matched]
 
 
 @np.errstate(invalid="ignore", over="ignore")  # The published reader lets NaN through, which matches nothing.
 def last_frame_mious(
-    targets: Sequence[Sequence[Target]],
-    predicted: BoxTable,
-    protocol: Literal["official", "strict"],
-    last_frames: Array,
-) -> LastFrameMious:
-    """`targets` and `last_frames` have one entry for each clip."""
+    targets: Sequence[Sequence[Target]], predicted: BoxTable, protocol: Protocol, last_frames: Array
+) -> tuple[dict[str, Array], Boxes]:
+    """The benchmark's CSV columns; and for each target, clip after clip, the box that it is scored on or NaN.
+
+    `targets`, `last_frames` and the columns have one entry for each clip.
+    """
     clip = np.repeat(np.arange(predicted.clips), [len(each) for each in targets])
     boxes = np.array([(target.start, target.end) for each in targets for target in each]).reshape(-1, 2, 4)
     start, end = boxes[:, 0], boxes[:, 1]
@@ -70,7 +55,7 @@ def last_frame_mious(
         "num_gt_players": counts,
         "num_matched": np.bincount(clip[found], minlength=predicted.clips),
     }
-    return LastFrameMious(columns, matched)
+    return columns, matched
 
 
 def _nearest_at_the_end(clip: Array, end: Boxes, finishers: BoxTable) -> Boxes:
@@ -88,7 +73,7 @@ def _followed_from_the_start(clip: Array, start: Boxes, predicted: BoxTable, is_
     wanted = is_last | (predicted.frame == 0)
     ends, is_last = predicted.where(wanted), is_last[wanted]
     # The moments are 0 for the start and 1 for the end, or 2 where a clip's one frame is both.
-    side = Side.of(ends, is_last * np.where(ends.frame == 0, 2, 1)).by_content(np.arange(3))
+    side = IndexedBoxes.of(ends, is_last * np.where(ends.frame == 0, 2, 1)).by_content(np.arange(3))
     starters, finishers = np.flatnonzero(side.moment != 1), side.moment > 0
     target, row, overlap = _close(clip, start, side.track_clip[side.track[starters]], side.box[starters])
     track = optimal(clip, side.track_clip, target, side.track[starters[row]], overlap)

@@ -1,11 +1,9 @@
 """Whether players move their limbs as real ones do.
 
-A pose has changed where no rigid picture of the player, however slid and stretched, matches him a moment
+A pose has changed where no rigid picture of the player, however slid and stretched, matches them a moment
 earlier or later. Limbs get further the longer one waits, whereas noise, flicker and shuffled frames differ as
 much at once as they ever will. So only change that grows with the wait is counted.
 """
-
-from __future__ import annotations
 
 from dataclasses import dataclass
 
@@ -17,23 +15,30 @@ from counterplay.core.boxes import areas, at_border, heights, intersections, wid
 from counterplay.core.camera import Camera
 from counterplay.core.pictures import boxes_mask, largest_channel, rescaling, size_of, translation
 from counterplay.core.tracks import Tracks
-from counterplay.trackers.motion import estimate_camera
+from counterplay.trackers.scenery.camera_motion import estimate_camera
 
-#: Seconds. The long wait is three short ones: about half a running step.
-_SHORT_WAIT = 1 / 15
-#: Seconds from a moment. What looks the same at half of these times, camera motion aside, is ground.
-_GROUND_TIMES = (-0.8, -0.4, -0.2, 0.2, 0.4, 0.8)
+
+@dataclass(frozen=True)
+class LimbMotionConfig:
+    #: The long wait is three short ones: about half a running step.
+    short_wait_s: float = 1 / 15
+    #: From a moment. What looks the same at half of these times, camera motion aside, is ground.
+    ground_times_s: tuple[float, ...] = (-0.8, -0.4, -0.2, 0.2, 0.4, 0.8)
+    #: How far a tracker's box may be off, in a view.
+    jitter_px: int = 6
+    #: The least difference that counts, out of 255.
+    visible_levels: int = 14
+    smallest_player_px: int = 20
+    most_overlap: float = 0.15
+    fewest_moments: int = 10
+    most_moments: int = 300
+    #: In squared body heights. Real players who move less than this give no standard to compare with.
+    still: float = 2e-3
+
+
+CONFIG = LimbMotionConfig()
 #: Every player is seen at one height, in a square view. Pixels.
 _HEIGHT, _SIDE = 48, 72
-#: How far a tracker's box may be off, in a view's pixels.
-_JITTER = 6
-#: The least difference that counts, out of 255.
-_VISIBLE = 14
-_SMALLEST_PLAYER = 20
-_MOST_OVERLAP = 0.15
-_FEWEST_MOMENTS, _MOST_MOMENTS = 10, 300
-#: Real players who move less than this give no standard to compare with.
-_STILL = 2e-3
 _SAMPLING = {"flags": cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, "borderMode": cv2.BORDER_REPLICATE}
 
 
@@ -44,21 +49,21 @@ def limb_motion(frames: Array, tracks: Tracks, fps: float) -> float | None:
     """
     if not len(frames):
         return None
-    size, wait = size_of(frames[0]), max(1, round(_SHORT_WAIT * fps))
+    size, wait = size_of(frames[0]), max(1, round(CONFIG.short_wait_s * fps))
     waits = wait * np.array([-1, 1, -3, 3])
     clear = _in_clear_view(tracks, len(frames), size)
     moments = [
         (player, frame) for player, frame in clear if all((player, other) in clear for other in frame + waits)
     ]
-    if len(moments) < _FEWEST_MOMENTS:
+    if len(moments) < CONFIG.fewest_moments:
         return None
     people = {frame: tracks.at(frame).pixels(size) for frame in range(len(frames))}
-    footage = _Footage(frames, fps, estimate_camera(frames, people))
+    views = _PoseViews(frames, fps, estimate_camera(frames, people))
     changes = []
-    for index in np.linspace(0, len(moments) - 1, min(len(moments), _MOST_MOMENTS), dtype=int):
+    for index in np.linspace(0, len(moments) - 1, min(len(moments), CONFIG.most_moments), dtype=int):
         player, frame = moments[index]
-        pose = footage.pose(frame, clear[player, frame])
-        changes.append([footage.change(pose, other, clear[player, other]) for other in frame + waits])
+        pose = views.pose(frame, clear[player, frame])
+        changes.append([views.change(pose, other, clear[player, other]) for other in frame + waits])
     short, long = np.mean(changes, axis=0).reshape(2, 2).mean(axis=1)
     # The growth, times its share of the whole, so that a chance difference of two large changes is small.
     return float((long - short) ** 2 / long) if long > short else 0.0
@@ -66,7 +71,7 @@ def limb_motion(frames: Array, tracks: Tracks, fps: float) -> float | None:
 
 def limb_likeness(real: float | None, generated: float | None) -> float | None:
     """From 0 to 1: the smaller of two clips' `limb_motion` over the larger. None if the real one has none."""
-    if real is None or real < _STILL:
+    if real is None or real < CONFIG.still:
         return None
     return min(real, generated) / max(real, generated) if generated else 0.0
 
@@ -79,7 +84,9 @@ def _in_clear_view(tracks: Tracks, frame_count: int, size: Size) -> dict[tuple[i
         players = present.players
         boxes = players.pixels(size)
         overlap = intersections(boxes[:, None], present.pixels(size)).sum(axis=1) - areas(boxes)
-        usable = (overlap < _MOST_OVERLAP * areas(boxes)) & (heights(boxes) >= _SMALLEST_PLAYER)
+        usable = (overlap < CONFIG.most_overlap * areas(boxes)) & (
+            heights(boxes) >= CONFIG.smallest_player_px
+        )
         for row in np.flatnonzero(usable & ~at_border(boxes, size)):
             clear[int(players.id[row]), frame] = boxes[row]
     # In an order that does not depend on the ids, since only some moments are sampled.
@@ -89,13 +96,13 @@ def _in_clear_view(tracks: Tracks, frame_count: int, size: Size) -> dict[tuple[i
 @dataclass(frozen=True)
 class _Pose:
     view: Array
-    #: The part of his box that is not ground.
+    #: The part of the box that is not ground.
     body: Mask
     aspect: float
 
 
 @dataclass(frozen=True)
-class _Footage:
+class _PoseViews:
     frames: Array
     fps: float
     camera: Camera
@@ -103,7 +110,7 @@ class _Footage:
     def pose(self, frame: int, box: Boxes) -> _Pose:
         framing, aspect = _framing(box), float(widths(box) / heights(box))
         view = self._view(frame, framing)
-        others = {frame + round(seconds * self.fps) for seconds in _GROUND_TIMES} - {frame}
+        others = {frame + round(seconds * self.fps) for seconds in CONFIG.ground_times_s} - {frame}
         grounds = [
             self._view(other, self.camera.between(frame, other) @ framing)
             for other in others
@@ -146,7 +153,7 @@ def _differs(view: Array, other: Array) -> Mask:
     """Where a shift of one pixel would not explain the difference."""
     kernel = np.ones((3, 3), np.uint8)
     beyond = np.maximum(view - cv2.dilate(other, kernel), cv2.erode(other, kernel) - view)
-    return largest_channel(beyond) > _VISIBLE
+    return largest_channel(beyond) > CONFIG.visible_levels
 
 
 def _fitted(other: Array, pose: _Pose, stretch: float) -> Array:
@@ -155,8 +162,8 @@ def _fitted(other: Array, pose: _Pose, stretch: float) -> Array:
     warp = (np.linalg.inv(centring) @ np.diag([stretch, 1, 1]) @ centring)[:2]
     left, top, width, height = cv2.boundingRect(pose.body.view(np.uint8))
     place = np.s_[top : top + height, left : left + width]
-    warp = warp @ translation(-_JITTER, -_JITTER)
-    around = (width + 2 * _JITTER, height + 2 * _JITTER)
+    warp = warp @ translation(-CONFIG.jitter_px, -CONFIG.jitter_px)
+    around = (width + 2 * CONFIG.jitter_px, height + 2 * CONFIG.jitter_px)
     searched = cv2.warpAffine(other, warp @ translation(left, top), around, **_SAMPLING)
     costs = cv2.matchTemplate(searched, pose.view[place], cv2.TM_SQDIFF, mask=pose.body[place].view(np.uint8))
     warp = warp @ translation(*cv2.minMaxLoc(costs)[2])
@@ -170,7 +177,7 @@ def _fitted(other: Array, pose: _Pose, stretch: float) -> Array:
         errors = (pose.view - cv2.warpAffine(other, warp, (_SIDE, _SIDE), **_SAMPLING))[rows, columns]
         errors = (errors - errors.mean(axis=0)).ravel()
         # Limbs that have moved must not drag the trunk out of place.
-        weighted = jacobian.T / (1 + (errors / _VISIBLE) ** 2)
+        weighted = jacobian.T / (1 + (errors / CONFIG.visible_levels) ** 2)
         step = np.linalg.solve(weighted @ jacobian + damping, weighted @ errors).reshape(2, 3)
         warp = warp + warp[:, :2] @ step @ centring
     return cv2.warpAffine(other, warp, (_SIDE, _SIDE), **_SAMPLING)

@@ -1,10 +1,14 @@
-"""Choosing partners, in many clips at once."""
+"""Pairing predicted boxes with the reference's, in many clips at once."""
+
+from typing import Literal
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from counterplay.core.arrays import Array
 
+#: `official` follows the published code, quirks included. `strict` closes its loopholes.
+Protocol = Literal["official", "strict"]
 #: The least IoU at which the benchmark takes two boxes for the same player.
 PAIRING_IOU = 0.5
 

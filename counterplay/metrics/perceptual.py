@@ -1,7 +1,5 @@
 """LPIPS, the learned perceptual distance of Zhang et al., through the `lpips` package."""
 
-from __future__ import annotations
-
 import hashlib
 import io
 import logging
@@ -15,6 +13,8 @@ import numpy as np
 
 from counterplay.core.arrays import Array, Image
 from counterplay.core.errors import InstrumentError
+from counterplay.core.installation import broken_library
+from counterplay.models.devices import choose_device
 
 _NAME = "lpips-0.1-alex"
 #: torchvision names a file by the start of its SHA-256.
@@ -55,14 +55,14 @@ def load_lpips(weights: str | Path | None = None) -> Lpips:
         try:
             name, network = _NAME, _network(download=True)
         except Exception as error:  # a refused download and a damaged one fail in many ways
-            raise InstrumentError(
+            raise broken_library(error) or InstrumentError(
                 f"LPIPS needs AlexNet's ImageNet weights, which could not be loaded ({_cause(error)}). "
                 f"Save {_IMAGENET_URL} in {Path(torch.hub.get_dir()) / 'checkpoints'}, or give that file "
                 "as the LPIPS weights."
             ) from error
     else:
         name, network = _from_file(Path(weights))
-    return Lpips(name, network.to("cuda" if torch.cuda.is_available() else "cpu"))
+    return Lpips(name, network.to(choose_device()))
 
 
 def _from_file(path: Path) -> tuple[str, Any]:

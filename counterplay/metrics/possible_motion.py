@@ -6,7 +6,7 @@ import numpy as np
 
 from counterplay.core.arrays import Array
 from counterplay.core.curves import smoothed
-from counterplay.courts.limits import strain
+from counterplay.courts.human_limits import strain
 
 #: Strides, jumps and the jitter of boxes all read as acceleration, unless they are smoothed away.
 _SMOOTHING_SECONDS = 0.25
@@ -16,7 +16,7 @@ _SHORTEST_SECONDS = 0.5
 def possible_motion(paths: Iterable[Array], fps: float, top_speed: float) -> float | None:
     """The share of all players' frames in which both speed and acceleration are within human limits.
 
-    Paths are (frames, 2) metres, NaN where he is not tracked. None if nobody is tracked for half a second.
+    Paths are (frames, 2) metres, NaN where untracked. None if nobody is tracked for half a second.
     """
     possible = []
     for path in paths:

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from counterplay.core.errors import ScoringError
-from counterplay.core.inputs import parse_json, read_bytes, why_unread
+from counterplay.io.inputs import parse_json, why_unread
+from counterplay.io.text import read_text
 
 Corners = tuple[float, ...]
 
@@ -37,6 +38,10 @@ class Question:
     #: How many earlier questions share its type, id and gold letter.
     repeat: int = 0
 
+    @property
+    def title(self) -> str:
+        return f"{self.type} {self.id}"
+
 
 def read_questions(path: Path) -> list[Question]:
     """Read one question file, or every one in a `qa_test` folder."""
@@ -51,12 +56,12 @@ def read_questions(path: Path) -> list[Question]:
 
 def _read_file(path: Path) -> list[Question]:
     try:
-        entries = parse_json(read_bytes(path))
+        entries = parse_json(read_text(path))
     except OSError as error:
         cause = why_unread(error, "Keep only the split's questions")
         raise ScoringError(f"Cannot read {path}: {cause}.") from error
     except ValueError as error:
-        raise ScoringError(f"{path} is not valid JSON: {error}. Mend it, or save it as UTF-8.") from error
+        raise ScoringError(f"{path} is not valid JSON: {error}. Mend it.") from error
     if not isinstance(entries, list):
         raise ScoringError(f"{path} is not a list of questions. Give files like those in qa_test.")
     questions = []

@@ -49,9 +49,9 @@ def answer_score(category: str, truth: str, reply: str | None) -> float:
             return float(expected == other)
 
 
-def mean_scores(categories: Sequence[str], scores: Sequence[float]) -> dict[str, float]:
+def mean_scores(scored: Sequence[tuple[str, float]]) -> dict[str, float]:
     """The mean of each category that occurs, and `overall`, which weighs every question alike."""
-    pairs = list(zip(categories, scores, strict=True))
+    categories, scores = zip(*scored, strict=True)
     present = [name for name in SPATIAL_CATEGORIES if name in categories]
-    means = {name: fmean(score for category, score in pairs if category == name) for name in present}
+    means = {name: fmean(score for category, score in scored if category == name) for name in present}
     return means | {"overall": fmean(scores)}

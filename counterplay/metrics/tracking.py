@@ -20,7 +20,20 @@ class TrackingScores:
 
 
 def tracking_scores(reference: Tracks, predicted: Tracks) -> TrackingScores:
-    """Score every row given, whatever its role or confidence. If either side is empty, all are 0."""
+    """Compute HOTA, MOTA and IDF1 with `trackers.eval`.
+
+    Args:
+        reference: The true boxes. Every row counts, so give `.players` to leave out others.
+        predicted: The boxes that were found.
+
+    Returns:
+        `hota`, `mota`, `idf1` and `id_switches`. If either side is empty, all are 0.
+
+    Example:
+        ```python
+        tracking_scores(read_boxes("truth.txt").players, read_boxes("found.txt")).hota
+        ```
+    """
     from trackers.eval import compute_clear_metrics, compute_hota_metrics, compute_identity_metrics
 
     frames = np.union1d(reference.frame, predicted.frame)

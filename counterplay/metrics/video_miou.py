@@ -13,7 +13,7 @@ from counterplay.core.arrays import Array
 from counterplay.core.box_tables import BoxTable, boxes_at, numbered
 from counterplay.core.boxes import areas, intersections, iou
 from counterplay.core.tracks import Tracks
-from counterplay.metrics.lineups import Lineup
+from counterplay.metrics.indexing import BoxIndex
 from counterplay.metrics.pairing import PAIRING_IOU, greedy, joined, optimal
 
 #: The length of the benchmark's clips.
@@ -22,16 +22,20 @@ FRAMES = 81
 
 @dataclass(frozen=True)
 class VideoMiou:
-    """An item is two paired boxes in one frame, or any other box alone, which intersects nothing."""
+    """An item is two paired boxes in one frame, or any other box alone, which intersects nothing.
 
-    #: The headline: all items' intersections over all items' unions.
+    Attributes:
+        holistic: The headline: all items' intersections over all items' unions.
+        frame_average: The mean over frames of the mean IoU of the frame's items.
+        pairs: Reference id to predicted id. If it is empty, the benchmark counts the clip as failed.
+        items: The number of items.
+        frames: The number of frames that have a box on either side.
+    """
+
     holistic: float
-    #: The mean over frames of the mean IoU of the frame's items.
     frame_average: float
-    #: Reference id to predicted id. Empty if nothing was paired, which the benchmark counts as a failure.
     pairs: dict[int, int]
     items: int
-    #: The number of frames that have a box on either side.
     frames: int
 
 
@@ -39,21 +43,33 @@ class VideoMiou:
 class VideoMious:
     """The scores of many clips."""
 
-    lineup: Lineup
+    index: BoxIndex
     partner: Array
     #: By the benchmark's CSV columns, each with one value for each clip.
     columns: dict[str, Array]
-    #: For each of the lineup's moments, the mean IoU of its items.
+    #: For each of the index's moments, the mean IoU of its items.
     frame_iou: Array
 
 
 def video_miou(
     reference: Tracks, predicted: Tracks, *, first_frame_only: bool = True, frame_limit: int | None = FRAMES
 ) -> VideoMiou:
-    """Score the frames below `frame_limit`.
+    """Score predicted tracks by SVI-Bench's published Video mIoU.
 
-    `first_frame_only` drops the reference tracks that are absent from frame 0. The prediction is never
-    filtered, so a correctly predicted latecomer then counts against it, as in the benchmark.
+    Args:
+        reference: The boxes that were asked for. Each track is paired in the frame in which it enters.
+        predicted: The boxes that were found.
+        first_frame_only: Drop reference tracks that are absent from frame 0. A correctly predicted
+            latecomer then counts against the prediction, as in the benchmark.
+        frame_limit: Only frames below this count. None is no limit.
+
+    Returns:
+        The scores, from 0 to 1.
+
+    Example:
+        ```python
+        video_miou(read_boxes("asked.txt"), read_boxes("found.txt")).holistic
+        ```
     """
     tables = BoxTable.of(reference), BoxTable.of(predicted)
     scores = official_video_mious(*tables, first_frame_only=first_frame_only, frame_limit=frame_limit)
@@ -61,22 +77,16 @@ def video_miou(
     return VideoMiou(
         holistic=value["holistic_video_miou"],
         frame_average=value["avg_frame_miou"],
-        pairs=_ids(scores.lineup, scores.partner),
+        pairs=_ids(scores.index, scores.partner),
         items=value["total_pairs"],
         frames=value["num_frames"],
     )
 
 
-def pair_tracks(reference: Tracks, predicted: Tracks) -> dict[int, int]:
-    """Pair ids greedily by falling IoU. A reference track's one chance is the frame in which it enters."""
-    lineup = Lineup.of(BoxTable.of(reference), BoxTable.of(predicted))
-    return _ids(lineup, _pair_on_entry(lineup))
-
-
 def pair_whole_tracks(reference: Tracks, predicted: Tracks) -> dict[int, int]:
     """The strict pairing, reference id to predicted id: one to one, with the greatest total intersection."""
     scores = strict_video_mious(BoxTable.of(reference), BoxTable.of(predicted))
-    return _ids(scores.lineup, scores.partner)
+    return _ids(scores.index, scores.partner)
 
 
 def paired_miou(reference: Tracks, predicted: Tracks, pairs: Mapping[int, int]) -> float:
@@ -87,15 +97,15 @@ def paired_miou(reference: Tracks, predicted: Tracks, pairs: Mapping[int, int]) 
 def iou_by_frame(reference: Tracks, predicted: Tracks, pairs: Mapping[int, int]) -> list[float | None]:
     """The mean IoU of each frame's items, up to the last frame that has one. None where there is none."""
     scores = _under(pairs, reference, predicted)
-    measured = dict(zip(scores.lineup.frame.tolist(), scores.frame_iou.tolist(), strict=True))
+    measured = dict(zip(scores.index.frame.tolist(), scores.frame_iou.tolist(), strict=True))
     return [measured.get(frame) for frame in range(max(measured, default=-1) + 1)]
 
 
 def _under(pairs: Mapping[int, int], reference: Tracks, predicted: Tracks) -> VideoMious:
-    lineup = Lineup.of(BoxTable.of(reference), BoxTable.of(predicted))
-    followed = {pairs.get(each): track for track, each in enumerate(lineup.reference.track_id.tolist())}
-    partner = np.array([followed.get(each, -1) for each in lineup.predicted.track_id.tolist()], np.intp)
-    return _score(lineup, partner)
+    index = BoxIndex.of(BoxTable.of(reference), BoxTable.of(predicted))
+    followed = {pairs.get(each): track for track, each in enumerate(index.reference.track_id.tolist())}
+    partner = np.array([followed.get(each, -1) for each in index.predicted.track_id.tolist()], np.intp)
+    return _score(index, partner)
 
 
 # The published reader lets NaN and infinity through. Their unions are not positive, so they score 0.
@@ -112,20 +122,20 @@ def official_video_mious(
     if first_frame_only:
         track, _, ids = numbered(reference.clip, reference.id)
         reference = reference.where(np.bincount(track[reference.frame == 0], minlength=len(ids))[track] > 0)
-    lineup = Lineup.of(reference, predicted)
-    return _score(lineup, _pair_on_entry(lineup))
+    index = BoxIndex.of(reference, predicted)
+    return _score(index, _pair_on_entry(index))
 
 
 def strict_video_mious(reference: BoxTable, predicted: BoxTable) -> VideoMious:
     """Score every row given. A box without area covers nothing, so it is neither a hit nor a miss."""
-    lineup = Lineup.of(*(table.where(areas(table.box) > 0) for table in (reference, predicted))).by_content()
-    return _score(lineup, _pair_by_intersection(lineup))
+    index = BoxIndex.of(*(table.where(areas(table.box) > 0) for table in (reference, predicted))).by_content()
+    return _score(index, _pair_by_intersection(index))
 
 
-def _pair_on_entry(lineup: Lineup) -> Array:
+def _pair_on_entry(index: BoxIndex) -> Array:
     """As published, lines are paired rather than tracks: both lines of a repeated id are candidates."""
-    asked, found = lineup.reference, lineup.predicted
-    entry = np.full(len(asked.track_id), len(lineup.frame))
+    asked, found = index.reference, index.predicted
+    entry = np.full(len(asked.track_id), len(index.frame))
     np.minimum.at(entry, asked.track, asked.moment)
     entering = np.flatnonzero(asked.moment == entry[asked.track])
     chosen, found_rows = joined(asked.moment[entering], found.moment)
@@ -137,7 +147,7 @@ def _pair_on_entry(lineup: Lineup) -> Array:
     asked_rows, found_rows = asked_rows[offers], found_rows[offers]
 
     partner = np.full(len(found.track_id), -1)
-    frames = lineup.frame[asked.moment[asked_rows]]
+    frames = index.frame[asked.moment[asked_rows]]
     for frame in np.unique(frames):
         free = np.flatnonzero((frames == frame) & (partner[found.track[found_rows]] < 0))
         taken = free[greedy(asked_rows[free], found_rows[free])]
@@ -145,8 +155,8 @@ def _pair_on_entry(lineup: Lineup) -> Array:
     return partner
 
 
-def _pair_by_intersection(lineup: Lineup) -> Array:
-    asked, found = lineup.reference, lineup.predicted
+def _pair_by_intersection(index: BoxIndex) -> Array:
+    asked, found = index.reference, index.predicted
     found_rows, asked_rows = joined(found.moment, asked.moment)
     # Most players stand nowhere near each other, which two columns show.
     (asked_left, _, asked_right, _), (found_left, _, found_right, _) = asked.box.T, found.box.T
@@ -161,8 +171,8 @@ def _pair_by_intersection(lineup: Lineup) -> Array:
     )
 
 
-def _score(lineup: Lineup, partner: Array) -> VideoMious:
-    asked, found = lineup.reference.sorted(), lineup.predicted.sorted()
+def _score(index: BoxIndex, partner: Array) -> VideoMious:
+    asked, found = index.reference.sorted(), index.predicted.sorted()
     keys = np.append(asked.key(asked.moment, asked.track), np.iinfo(np.int64).max)
     wanted = asked.key(found.moment, partner[found.track])
     places = np.searchsorted(keys, wanted)
@@ -181,10 +191,10 @@ def _score(lineup: Lineup, partner: Array) -> VideoMious:
     )
 
     def by_moment(moment: Array, values: Array | None = None) -> Array:
-        return np.bincount(moment, values, minlength=len(lineup.frame))
+        return np.bincount(moment, values, minlength=len(index.frame))
 
     def by_clip(values: Array | None = None) -> Array:
-        return np.bincount(lineup.clip, values, minlength=lineup.clips)
+        return np.bincount(index.clip, values, minlength=index.clips)
 
     items = by_moment(found.moment) + by_moment(asked.moment[alone])
     unions = by_moment(found.moment, union) + by_moment(asked.moment[alone], asked_area[alone])
@@ -194,13 +204,13 @@ def _score(lineup: Lineup, partner: Array) -> VideoMious:
         "avg_frame_miou": _ratio(by_clip(frame_iou), by_clip()),
         "total_pairs": by_clip(items).astype(np.int64),
         "num_frames": by_clip(),
-        "num_tracks_matched": np.bincount(found.track_clip[partner >= 0], minlength=lineup.clips),
+        "num_tracks_matched": np.bincount(found.track_clip[partner >= 0], minlength=index.clips),
     }
-    return VideoMious(lineup, partner, columns, frame_iou)
+    return VideoMious(index, partner, columns, frame_iou)
 
 
-def _ids(lineup: Lineup, partner: Array) -> dict[int, int]:
-    asked, found = lineup.reference.track_id[partner[partner >= 0]], lineup.predicted.track_id[partner >= 0]
+def _ids(index: BoxIndex, partner: Array) -> dict[int, int]:
+    asked, found = index.reference.track_id[partner[partner >= 0]], index.predicted.track_id[partner >= 0]
     return dict(sorted(zip(asked.tolist(), found.tolist(), strict=True)))
 
 

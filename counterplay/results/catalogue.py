@@ -1,6 +1,6 @@
 """What is known of each metric and task. Any other name works too."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -9,12 +9,30 @@ class Metric:
     #: The instruments that bear on it. None stands for all that a run names.
     instruments: tuple[str, ...] | None = None
     lower_is_better: bool = False
+    #: Whether it compares pictures, so that a clip without a video has no value under any protocol.
+    needs_pictures: bool = False
+
+
+@dataclass(frozen=True)
+class TaskFacts:
+    title: str
+    #: The columns of the official mIoU table. The first is the headline.
+    box_metrics: tuple[str, ...] = ()
+    box_counts: tuple[str, ...] = ()
+    #: Those of the feature-similarity table, each metric with its name in the summary.
+    similarity_metrics: dict[str, str] = field(default_factory=dict)
+    similarity_counts: tuple[str, ...] = ()
+    #: A key of an official summary that tells this task, and the scorer that writes it.
+    scorers: dict[str, str] = field(default_factory=dict)
+    #: The split, the method, the source and the figures of each published result.
+    published: tuple[tuple[str, str, str, dict[str, float]], ...] = ()
 
 
 OFFICIAL_TRACKER = {"detector": "SVI-Bench YOLOX-X", "tracker": "SVI-Bench MixSort"}
 
 _BOXES = ("detector", "tracker")
 _SIGLIP = (*_BOXES, "embedder", "footage")
+_PIXELS = ("footage", "crop")
 
 #: CourtSI's, in the order of its report.
 SPATIAL_CATEGORIES = {
@@ -47,29 +65,73 @@ METRICS = {
     "hota": Metric("HOTA", _BOXES),
     "mota": Metric("MOTA", _BOXES),
     "idf1": Metric("IDF1", _BOXES),
-    "lpips_players": Metric("LPIPS, players", ("lpips", "footage"), lower_is_better=True),
-    "lpips_background": Metric("LPIPS, background", ("lpips", "footage"), lower_is_better=True),
-    "psnr_players": Metric("PSNR, players", ("footage",)),
-    "psnr_background": Metric("PSNR, background", ("footage",)),
-    "ssim_players": Metric("SSIM, players", ("footage",)),
-    "ssim_background": Metric("SSIM, background", ("footage",)),
-    "limb_motion": Metric("Limb motion", (*_BOXES, "footage")),
+    "lpips_players": Metric("LPIPS, players", ("lpips", *_PIXELS), lower_is_better=True, needs_pictures=True),
+    "lpips_background": Metric(
+        "LPIPS, background", ("lpips", *_PIXELS), lower_is_better=True, needs_pictures=True
+    ),
+    "psnr_players": Metric("PSNR, players", _PIXELS, needs_pictures=True),
+    "psnr_background": Metric("PSNR, background", _PIXELS, needs_pictures=True),
+    "ssim_players": Metric("SSIM, players", _PIXELS, needs_pictures=True),
+    "ssim_background": Metric("SSIM, background", _PIXELS, needs_pictures=True),
+    "limb_motion": Metric("Limb motion", (*_BOXES, *_PIXELS), needs_pictures=True),
     "spatial_score": Metric("Overall", ()),
     **{category: Metric(title, ()) for category, title in SPATIAL_CATEGORIES.items()},
 }
 
+GOAL_METRICS = ("goal_accuracy", "macro_accuracy")
+
+_WAN, _PAPER = "Wan 2.1, fine-tuned", "the SVI-Bench paper, arXiv 2605.31529"
+#: The folders that the official scorers write.
+MIOU, FEATURES, GOALS = "video_miou_results", "feature_sim", "goal_accuracy_results"
+
 TASKS = {
-    "t7": "Motion-conditioned generation",
-    "t8": "Goal-conditioned generation",
-    "spatial": "Spatial questions",
+    "t7": TaskFacts(
+        "Motion-conditioned generation",
+        box_metrics=("holistic_video_miou", "avg_frame_miou"),
+        box_counts=("total_pairs", "num_frames", "num_tracks_matched"),
+        similarity_metrics={
+            "iou_gated_siglip_mean": "iou_gated_siglip",
+            "detection_rate": "detection_rate",
+            "gt_box_siglip_mean": "gt_box_siglip",
+        },
+        similarity_counts=("iou_gated_num_pairs", "gt_box_num_pairs", "num_frames"),
+        scorers={
+            "holistic_video_miou_mean": MIOU,
+            "iou_gated_siglip_mean": FEATURES,
+            "gt_box_siglip_mean": FEATURES,
+        },
+        published=(
+            ("basketball", _WAN, _PAPER, {"holistic_video_miou": 0.513}),
+            ("basketball", "ATI", _PAPER, {"holistic_video_miou": 0.397}),
+            ("soccer", _WAN, _PAPER, {"holistic_video_miou": 0.611}),
+        ),
+    ),
+    "t8": TaskFacts(
+        "Goal-conditioned generation",
+        box_metrics=("last_frame_miou",),
+        box_counts=("num_gt_players", "num_matched"),
+        similarity_metrics={
+            "siglip_sim": "siglip",
+            "last_frame_miou": "last_frame_miou",
+            "detection_rate": "detection_rate",
+        },
+        similarity_counts=("num_gt_players", "num_matched"),
+        scorers={"siglip_mean": FEATURES, "last_frame_miou_mean": MIOU, "micro_accuracy": GOALS},
+        published=(
+            ("basketball", _WAN, _PAPER, {"goal_accuracy": 0.502, "last_frame_miou": 0.344}),
+            ("basketball", _WAN, "the SVI-Bench project page, May 2026", {"goal_accuracy": 0.356}),
+            ("basketball", "MagicMotion", _PAPER, {"goal_accuracy": 0.314}),
+        ),
+    ),
+    "spatial": TaskFacts("Spatial questions"),
 }
 
 #: Marks a column of the official feature-similarity files that the mIoU files have too, by other rules.
 FEATURE_SIM = "feature_sim_"
 
-_COUNTS = {
-    *("total_pairs", "num_frames", "num_tracks_matched", "num_gt_players", "num_matched"),
-    *("iou_gated_num_pairs", "gt_box_num_pairs", "total_videos", "evaluated", "failed", "missing"),
+COUNTS = {
+    *(count for task in TASKS.values() for count in task.box_counts + task.similarity_counts),
+    *("total_videos", "evaluated", "failed", "missing"),
     *("last_frame", "total_correct", "total_count", "num_question_types"),
 }
 
@@ -79,7 +141,7 @@ def describe(metric: str) -> Metric:
 
 
 def is_ranked(metric: str) -> bool:
-    return metric not in _COUNTS and not metric.startswith(FEATURE_SIM)
+    return metric not in COUNTS and not metric.startswith(FEATURE_SIM)
 
 
 def place(metric: str) -> int:

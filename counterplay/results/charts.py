@@ -1,24 +1,22 @@
 """Where things go in the report's drawings. Positions are per cent of the plot's width or height."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from counterplay.results.ranking import Table
+from counterplay.results.ranking import RankedTable
 
 #: More lines than this cannot be told apart. Floors and ceilings come on top.
 _MOST_ENTRIES = 6
 
 
 @dataclass(frozen=True)
-class Axis:
+class ChartAxis:
     ticks: list[float]
 
     @classmethod
-    def covering(cls, values: Iterable[float]) -> Axis:
+    def covering(cls, values: Iterable[float]) -> "ChartAxis":
         """Round numbers, from 0 so that small gaps look small."""
         values = [0.0, *values]
         rough = max(max(values) - min(values), 1e-3) / 5
@@ -45,8 +43,8 @@ class Line:
 
 @dataclass(frozen=True)
 class Chart:
-    frames: Axis
-    iou: Axis
+    frames: ChartAxis
+    iou: ChartAxis
     lines: list[Line]
     left_out: int
 
@@ -60,14 +58,14 @@ class Chart:
         return [" ".join(part if len(part) > 1 else part * 2) for part in parts]
 
 
-def axis_of(tables: Sequence[Table]) -> Axis:
+def axis_of(tables: Sequence[RankedTable]) -> ChartAxis:
     """One scale for all tables of a metric, so that a bar's place always means the same."""
     figures = [row.figure for table in tables for row in table.rows]
     ends = (end for figure in figures for end in (figure.mean, figure.low, figure.high))
-    return Axis.covering(end for end in ends if end is not None)
+    return ChartAxis.covering(end for end in ends if end is not None)
 
 
-def chart_of(table: Table) -> Chart | None:
+def chart_of(table: RankedTable) -> Chart | None:
     """IoU over time for the table's best entries, its floors and its ceilings."""
     rows = [row for row in table.rows if len(row.listing.run.iou_over_time) > 1]
     if not rows:
@@ -87,5 +85,5 @@ def chart_of(table: Table) -> Chart | None:
 
 
 def plot(lines: Sequence[Line], left_out: int = 0) -> Chart:
-    frames = Axis.covering([max(5, *(len(line.values) - 1 for line in lines))])
-    return Chart(frames, Axis.covering([1.0]), list(lines), left_out)
+    frames = ChartAxis.covering([max(5, *(len(line.values) - 1 for line in lines))])
+    return Chart(frames, ChartAxis.covering([1.0]), list(lines), left_out)

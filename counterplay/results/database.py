@@ -1,7 +1,5 @@
 """Finding, opening and upgrading the database behind a store."""
 
-from __future__ import annotations
-
 import os
 import re
 import threading
@@ -12,6 +10,9 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from counterplay.core.errors import StoreError
+from counterplay.core.secret_patterns import looks_like_url
+from counterplay.core.secrets import protect
+from counterplay.io.user_folders import default_store
 from counterplay.results.schema import REVISION, VERSION_TABLE
 
 _SCRIPTS = "counterplay.results:migrations"
@@ -24,8 +25,7 @@ class Database:
     def __init__(self, location: str | Path | None, *, create: bool) -> None:
         location = location or os.environ.get("COUNTERPLAY_STORE")
         if not location:
-            home = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share")
-            location, create = home / "counterplay" / "results.db", True  # a path nobody mistyped
+            location, create = default_store(), True  # a path nobody mistyped
         url = _parse(str(location))
         self._is_file = url.drivername == "sqlite"
         #: Fit to print: it holds no password.
@@ -42,9 +42,7 @@ class Database:
     def transaction(self, *, write: bool = False) -> Iterator[sa.Connection]:
         try:
             with self._engine.begin() as connection:
-                if self._is_file:
-                    # SQLite waits for a busy file only if the write lock is the first that it asks for.
-                    connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+                self._begin(connection, write)
                 yield connection
         except sa.exc.DBAPIError as error:
             if getattr(error.orig, "sqlite_errorname", None) == "SQLITE_NOTADB":
@@ -52,6 +50,17 @@ class Database:
             reason = str(error.orig).strip().partition("\n")[0].rstrip(".")
             cure = "the file, its permissions and its disk" if self._is_file else "the URL and the server"
             raise StoreError(f"Cannot use the result store {self.name}: {reason}. Check {cure}.") from None
+
+    def _begin(self, connection: sa.Connection, write: bool) -> None:
+        """Writers take turns, and a reader sees none of their work half done."""
+        if self._is_file:
+            connection.exec_driver_sql("PRAGMA secure_delete = ON")  # what is masked later leaves no trace
+            # SQLite waits for a busy file only if the write lock is the first that it asks for.
+            connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+        elif write:
+            connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_POSTGRES_LOCK)))
+        else:
+            connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
 
     def _file_engine(self, url: sa.URL, create: bool) -> sa.Engine:
         path = Path(self.name)
@@ -97,8 +106,6 @@ class Database:
         from alembic.config import Config
 
         with _ALEMBIC_IS_NOT_THREAD_SAFE, self.transaction(write=True) as connection:
-            if not self._is_file:
-                connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_POSTGRES_LOCK)))
             if self._revision(connection) != REVISION:  # another process may have been first
                 config = Config(attributes={"connection": connection})
                 config.set_main_option("script_location", _SCRIPTS)
@@ -115,18 +122,23 @@ class Database:
 
 def _parse(location: str) -> sa.URL:
     """No message here quotes the location, since a password in a malformed one cannot be found."""
-    if not re.search(r"://|^postgres[\w+]*:|\bpassword=", location):
+    if not looks_like_url(location):
         return _file_url(location)
+    protect(location)
     try:
-        url = sa.make_url(location)
+        url = sa.make_url(location.strip())
         if url.get_backend_name() == "sqlite":
             return _file_url(url.database or ":memory:")
-        if "@" in f"{url.host}{url.database}" or (url.password and location.count("@") > 1):
+        # Each of these would put a part of the password where it is printed.
+        names = f"{url.username}{url.database}{str(url.host).replace(':', '')}"
+        if re.search(r"[=;:]", names) or location.partition("?")[0].count("@") > (url.username is not None):
+            raise ValueError
+        if url.password and location.count("@") > 1:
             raise ValueError
     except (sa.exc.ArgumentError, ValueError):
         raise StoreError(
             "Cannot read the store's URL. Write it as postgresql://user:password@host:port/database, "
-            "with %40 for an @ in the password."
+            "with %40 for an @ in the password. If it is a file's name, start it with ./"
         ) from None
     if url.get_backend_name() not in ("postgres", "postgresql"):
         raise StoreError(f"A store cannot be kept in {url.drivername}. Give a file or a postgresql:// URL.")

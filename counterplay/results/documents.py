@@ -1,7 +1,5 @@
 """The JSON form of runs, which is also the test of what a store will take."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections import Counter
@@ -14,8 +12,11 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from counterplay.core.errors import StoreError
-from counterplay.core.inputs import parse_json, read_bytes, why_unread
+from counterplay.io.inputs import NotTextError, parse_json, why_unread
+from counterplay.io.text import read_text
+from counterplay.results.masking import without_secrets
 from counterplay.results.runs import Run
+from counterplay.results.upgrading import upgraded
 
 FORMAT, VERSION = "counterplay-results", 1
 #: Characters that PostgreSQL or UTF-8 cannot hold. Surrogates come from file names in another encoding.
@@ -24,7 +25,7 @@ _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _LARGEST = 1e100
 
 
-class _Document(BaseModel):
+class _ResultsFile(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, ser_json_bytes="base64", val_json_bytes="base64")
 
     format: Literal["counterplay-results"]
@@ -35,7 +36,7 @@ class _Document(BaseModel):
 
 
 def to_json(runs: Sequence[Run], leaderboards: Sequence[dict[str, Any]] = ()) -> str:
-    document = _Document.model_construct(
+    document = _ResultsFile.model_construct(
         format=FORMAT, version=VERSION, runs=list(runs), leaderboards=list(leaderboards)
     )
     return document.model_dump_json(indent=1) + "\n"
@@ -49,7 +50,7 @@ def read_document(path: Path) -> list[Run]:
         )
     if isinstance(version := document.get("version"), int) and version > VERSION:
         raise StoreError(f"{path} is version {version} of the form; this is {VERSION}. Upgrade Counterplay.")
-    return _validate(document, str(path), first_step=0)
+    return [upgraded(without_secrets(run)) for run in _validate(document, str(path), first_step=0)]
 
 
 def read_json(path: Path) -> dict[str, Any]:
@@ -60,24 +61,29 @@ def read_json(path: Path) -> dict[str, Any]:
         return found
 
     try:
-        document = parse_json(read_bytes(path), object_pairs_hook=without_repeats)
+        document = parse_json(read_text(path), object_pairs_hook=without_repeats)
+    except NotTextError as error:
+        raise StoreError(
+            f"{path} is not JSON. Give a JSON export, or a folder of official results."
+        ) from error
     except OSError as error:
         cause = why_unread(error, "Split it, as into one file for each run")
         raise StoreError(f"Cannot read {path}: {cause}.") from error
     except ValueError as error:
-        raise StoreError(f"{path} is not JSON: {error}. Mend it, and save it as UTF-8.") from error
+        raise StoreError(f"{path} is not JSON: {error}. Mend it there.") from error
     if not isinstance(document, dict):
         raise StoreError(f"{path} must hold one JSON object, in braces.")
     return document
 
 
 def checked(run: Run, *, origin: str | None = None) -> Run:
-    """The run as it will come back from a store: plain Python values, all of them valid."""
+    """The run as it will come back from a store: plain Python values, all of them valid, and no secret."""
     clips = {name: vars(clip) for name, clip in run.clips.items()}
     fields = _plain(vars(run) | {"clips": clips, "exhibits": {}})
     document = {"format": FORMAT, "version": VERSION, "runs": [fields]}
     (plain,) = _validate(document, origin or f"The run {run.name!r}", first_step=2)
-    return replace(plain, exhibits={storable(clip): video for clip, video in run.exhibits.items()})
+    exhibits = {storable(clip): video for clip, video in run.exhibits.items()}
+    return replace(upgraded(without_secrets(plain)), exhibits=exhibits)
 
 
 def _plain(value: Any) -> Any:
@@ -102,7 +108,7 @@ def _validate(document: dict[str, Any], origin: str, *, first_step: int) -> list
         return StoreError(f"{origin}, at {'.'.join(map(str, steps[first_step:]))}: {problem}.")
 
     try:
-        runs = _Document.model_validate_json(json.dumps(document)).runs
+        runs = _ResultsFile.model_validate_json(json.dumps(document)).runs
     except ValidationError as error:
         first = error.errors()[0]
         unknown = first["type"] in ("unexpected_keyword_argument", "extra_forbidden")

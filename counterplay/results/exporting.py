@@ -1,17 +1,15 @@
 """Leaderboards as CSV, Markdown, LaTeX and plain text. In each of them a user's text stays text."""
 
-from __future__ import annotations
-
 import csv
 import io
 import json
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from counterplay.results.figures import protocol_label
-from counterplay.results.ranking import Table
+from counterplay.results.ranking import RankedTable
 from counterplay.results.runs import Run
 
 FORMS = {".csv": "csv", ".json": "json", ".md": "markdown", ".tex": "latex"}
@@ -29,7 +27,7 @@ _LATEX = str.maketrans(
 )
 
 
-def figure_records(tables: Sequence[Table]) -> Records:
+def figure_records(tables: Sequence[RankedTable]) -> Records:
     """A row for each run and metric. Ranks hold only within one `table`."""
     columns = "table rank id name kind task split protocol reference generator instruments source"
     columns += " metric mean low high count evaluated failed missing"
@@ -37,22 +35,15 @@ def figure_records(tables: Sequence[Table]) -> Records:
     for number, table in enumerate(tables, 1):
         for row in table.rows:
             run = row.listing.run
-            about = [
-                run.name,
-                run.kind,
-                run.task,
-                run.split,
-                protocol_label(run),
-                run.reference,
-                run.generator,
-            ]
-            about += [json.dumps(run.instruments, ensure_ascii=False), run.source, table.metric]
+            about = [run.name, run.kind, run.task, run.split, protocol_label(run), run.reference]
+            instruments = json.dumps(run.instruments, ensure_ascii=False)
+            about += [run.generator, instruments, run.source, table.metric]
             numbers = [*vars(row.figure).values(), *vars(row.listing.tally).values()]
             rows.append([number, row.rank, row.listing.id, *about, *numbers])
     return columns.split(), rows
 
 
-def clip_records(runs: Mapping[int, Run], metric: str | None) -> Records:
+def clip_records(runs: Mapping[int, Run], metrics: Collection[str]) -> Records:
     """A row for each value, and one for each clip that has none."""
     rows: list[list[Any]] = []
     for run_id, run in runs.items():
@@ -60,7 +51,7 @@ def clip_records(runs: Mapping[int, Run], metric: str | None) -> Records:
             values: list[tuple[Any, ...]] = [
                 (key, value, clip.weights.get(key, 1.0))
                 for key, value in clip.values.items()
-                if metric in (None, key)
+                if not metrics or key in metrics
             ]
             rows += [
                 [run_id, run.name, name, clip.status, *one, clip.note] for one in values or [(None,) * 3]
@@ -74,7 +65,7 @@ def to_csv(columns: list[str], rows: list[list[Any]]) -> str:
     return text.getvalue()
 
 
-def to_markdown(tables: Sequence[Table]) -> str:
+def to_markdown(tables: Sequence[RankedTable]) -> str:
     def escape(text: str) -> str:
         return re.sub(r"[\\`*_\[\]<>|&~$#]", r"\\\g<0>", printable(text))
 
@@ -87,24 +78,21 @@ def to_markdown(tables: Sequence[Table]) -> str:
     return "\n".join(lines)
 
 
-def to_latex(tables: Sequence[Table]) -> str:
+def to_latex(tables: Sequence[RankedTable]) -> str:
     def escape(text: str) -> str:
         return printable(text).translate(_LATEX)
 
     lines = []
     for table in tables:
         header, *body = (" & ".join(map(escape, cells)) + r" \\" for cells in _cells(table))
-        lines += [
-            r"\begin{table}",
-            r"\centering",
-            rf"\caption{{{escape(f'{table.title}. {_caption(table)}')}}}",
-        ]
+        caption = escape(f"{table.title}. {_caption(table)}")
+        lines += [r"\begin{table}", r"\centering", rf"\caption{{{caption}}}"]
         lines += [rf"\begin{{tabular}}{{{_ALIGNMENT}}}", r"\hline", header, r"\hline", *body, r"\hline"]
         lines += [r"\end{tabular}", r"\end{table}", ""]
     return "\n".join(lines)
 
 
-def to_text(tables: Sequence[Table]) -> str:
+def to_text(tables: Sequence[RankedTable]) -> str:
     blocks = []
     for table in tables:
         heading = map(printable, [table.title, _conditions(table), *table.cautions])
@@ -134,15 +122,15 @@ def _no_formula(cell: Any) -> Any:
     return f"'{cell}" if isinstance(cell, str) and re.match(r"\s*[=+\-@]|[\t\r]", cell) else cell
 
 
-def _conditions(table: Table) -> str:
+def _conditions(table: RankedTable) -> str:
     return "Under " + "; ".join(f"{key}: {value}" for key, value in table.shown_conditions.items()) + "."
 
 
-def _caption(table: Table) -> str:
+def _caption(table: RankedTable) -> str:
     return " ".join([_conditions(table), *table.cautions])
 
 
-def _cells(table: Table) -> list[list[str]]:
+def _cells(table: RankedTable) -> list[list[str]]:
     rows = [_HEADER]
     for row in table.rows:
         listing = row.listing

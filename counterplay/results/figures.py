@@ -1,6 +1,4 @@
-"""A run boiled down to what a leaderboard shows."""
-
-from __future__ import annotations
+"""The figures and counts that a leaderboard shows of a run."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -29,13 +27,15 @@ class Tally:
 
 @dataclass(frozen=True)
 class Listing:
-    #: None for a published figure, which is in no store.
+    """A run's figures, as `Store.list` gives them."""
+
     id: int | None
-    #: Without its clips and exhibits.
+    """None for a published figure, which is in no store."""
     run: Run
+    """Without its clips and exhibits."""
     tally: Tally
-    #: By metric, the headline first.
     figures: dict[str, Estimate]
+    """By metric, the headline first."""
 
     @property
     def headline(self) -> str | None:
@@ -72,14 +72,27 @@ def clip_metrics(run: Run) -> list[str]:
 def figures_of(run: Run) -> dict[str, Estimate]:
     """Each metric from the clips, with its interval, or failing that from the summary."""
     figures = {metric: found for metric in clip_metrics(run) if (found := estimate(run.clips, metric))}
+    for metric, value in stated_figures(run).items():
+        figures.setdefault(metric, Estimate(value))
+    return {metric: figures[metric] for metric in sorted(figures, key=place)}
+
+
+def stated_figures(run: Run) -> dict[str, float]:
+    """The scores in the summary, by metric."""
+    figures: dict[str, float] = {}
     # Beside its clips, a T7 or T8 summary has numbers that are no scores, such as the chance level.
     known_only = bool(run.clips) and run.task.lower() in TASKS
     for key, value in run.summary.items():
         metric = METRIC_OF_SUMMARY_KEY.get(key, key)
         is_score = type(value) in (int, float) and is_ranked(key) and not key.endswith(("_std", "_median"))
         if is_score and (metric in METRICS or not known_only):
-            figures.setdefault(metric, Estimate(float(value)))
-    return {metric: figures[metric] for metric in sorted(figures, key=place)}
+            figures.setdefault(metric, float(value))
+    return figures
+
+
+def count_in(run: Run, key: str) -> int:
+    """A count of the summary, or 0 if it has none by that name."""
+    return count if type(count := run.summary.get(key)) is int else 0
 
 
 def tally_of(run: Run) -> Tally:

@@ -1,10 +1,6 @@
 """Runs from outside: the official scorers' folders, and our JSON form."""
 
-from __future__ import annotations
-
-import csv
 import hashlib
-import io
 import logging
 import math
 from dataclasses import replace
@@ -12,38 +8,58 @@ from pathlib import Path
 from typing import Any
 
 from counterplay.core.errors import StoreError
-from counterplay.core.inputs import read_bytes, why_unread
-from counterplay.results.catalogue import FEATURE_SIM, OFFICIAL_TRACKER
+from counterplay.io.inputs import why_unread
+from counterplay.io.tables import Table
+from counterplay.io.tables.headings import Column, plain
+from counterplay.io.tables.numerals import to_number
+from counterplay.io.text import read_text
+from counterplay.results.catalogue import (
+    COUNTS,
+    FEATURE_SIM,
+    FEATURES,
+    GOALS,
+    METRICS,
+    MIOU,
+    OFFICIAL_TRACKER,
+    TASKS,
+)
 from counterplay.results.documents import checked, read_document, read_json
 from counterplay.results.figures import METRIC_OF_SUMMARY_KEY
 from counterplay.results.runs import ClipResult, Run
 
 logger = logging.getLogger(__name__)
 
+_MIOU_TABLE = "per_video_metrics.csv"
 #: Each scorer's folder, with its per-clip file and what it measures with.
 _SCORERS = {
-    "video_miou_results": ("per_video_metrics.csv", OFFICIAL_TRACKER),
-    "feature_sim": (
-        "per_clip_metrics.csv",
-        OFFICIAL_TRACKER | {"embedder": "google/siglip2-so400m-patch14-384"},
-    ),
-    "goal_accuracy_results": (None, {"judge": "SVI-Bench LLaVA-Qwen"}),
+    MIOU: (_MIOU_TABLE, OFFICIAL_TRACKER),
+    FEATURES: ("per_clip_metrics.csv", OFFICIAL_TRACKER | {"embedder": "google/siglip2-so400m-patch14-384"}),
+    GOALS: (None, {"judge": "SVI-Bench LLaVA-Qwen"}),
 }
 #: The summary keys that tell the scorer and the task.
-_TELLTALES = {
-    "holistic_video_miou_mean": ("video_miou_results", "t7"),
-    "iou_gated_siglip_mean": ("feature_sim", "t7"),
-    "gt_box_siglip_mean": ("feature_sim", "t7"),
-    "siglip_mean": ("feature_sim", "t8"),
-    "last_frame_miou_mean": ("video_miou_results", "t8"),
-    "micro_accuracy": ("goal_accuracy_results", "t8"),
-}
+_TELLTALES = {key: (scorer, name) for name, task in TASKS.items() for key, scorer in task.scorers.items()}
+#: The scorers' own spelling of a heading that a spreadsheet's user has retyped.
+_SPELLINGS = {plain(name): name for name in (*METRICS, *COUNTS)}
 #: Our JSON form, beside result folders that are not the official scorer's own. It says how they were made.
 RUN_FILE = "run.json"
 
 
 def read_runs(path: str | Path, *, name: str | None = None, split: str | None = None) -> list[Run]:
-    """The runs in a JSON file, or the one in an official result folder. `name` and `split` replace theirs."""
+    """Read results that were scored elsewhere.
+
+    Args:
+        path: A JSON export, a folder with a `run.json`, or a folder that the official scorers wrote into.
+        name: Replaces the run's name, which for official results is the folder's.
+        split: Replaces the run's split. Official results do not state theirs.
+
+    Returns:
+        The runs, which `Store.add_all` keeps.
+
+    Example:
+        ```python
+        Store().add_all(read_runs("videos/wan", split="basketball/test_100"))
+        ```
+    """
     path = Path(path)
     if path.name == "summary.json" and "format" not in read_json(path):
         path = path.parent
@@ -51,7 +67,7 @@ def read_runs(path: str | Path, *, name: str | None = None, split: str | None = 
         path = _home(path) / RUN_FILE
     runs = [_read_folder(path, split)] if path.is_dir() else read_document(path)
     if name is not None and len(runs) > 1:
-        raise StoreError(f"{path} holds {len(runs)} runs, which cannot share one name. Leave out --name.")
+        raise StoreError(f"{path} holds {len(runs)} runs, which cannot share one name. Leave out `name=`.")
     given: dict[str, Any] = {
         key: text for key, text in (("name", name), ("split", split)) if text is not None
     }
@@ -60,16 +76,11 @@ def read_runs(path: str | Path, *, name: str | None = None, split: str | None = 
 
 def _read_folder(folder: Path, split: str | None) -> Run:
     """The folder of videos that the scorers wrote into, or one scorer's own folder."""
-    files = [file for name in _SCORERS if (file := folder / name / "summary.json").is_file()]
-    if not files and not (folder / "summary.json").is_file():
-        raise StoreError(
-            f"{folder} has no summary.json in {', '.join(_SCORERS)}. Give the folder that was scored."
-        )
     summary: dict[str, Any] = {}
     clips: dict[str, ClipResult] = {}
     instruments: dict[str, str] = {}
     tasks, notes = set(), []
-    for file in files or [folder / "summary.json"]:
+    for file in _summaries(folder):
         stated = read_json(file)
         scorer, task = _recognise(file, stated)
         table, used = _SCORERS[scorer]
@@ -87,7 +98,7 @@ def _read_folder(folder: Path, split: str | None) -> Run:
     home = _home(folder)
     if split is None:
         split = "unnamed-" + hashlib.sha256(ascii(sorted(clips) or home).encode()).hexdigest()[:8]
-        logger.warning("Without --split, this run is ranked only with imports of exactly the same clips.")
+        logger.warning("Without `split=`, this run is ranked only with imports of exactly the same clips.")
     logger.info("Taking %s as scored by the official code, with the official models.", folder)
     run = Run(
         name=home.name,
@@ -100,6 +111,22 @@ def _read_folder(folder: Path, split: str | None) -> Run:
         notes=notes,
     )
     return checked(run, origin=str(folder))
+
+
+def _summaries(folder: Path) -> list[Path]:
+    if files := [file for name in _SCORERS if (file := folder / name / "summary.json").is_file()]:
+        return files
+    if not (own := folder / "summary.json").is_file():
+        raise StoreError(
+            f"{folder} has no summary.json in {', '.join(_SCORERS)}. Give the folder that was scored."
+        )
+    # The mIoU figures beside it show which stored run, if any, these belong to.
+    beside = _home(folder) / MIOU / "summary.json"
+    if beside.is_file() and not beside.samefile(own):
+        (_, task), (_, its_task) = (_recognise(file, read_json(file)) for file in (own, beside))
+        if task == its_task:
+            return [beside, own]
+    return [own]
 
 
 def _home(folder: Path) -> Path:
@@ -144,42 +171,31 @@ def _disagreements(file: Path, summary: dict[str, Any], rows: dict[str, ClipResu
 
 def _read_table(path: Path, evaluated: int | None) -> dict[str, ClipResult]:
     try:
-        text = read_bytes(path).decode("utf-8-sig")
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=max(",;\t", key=text.count))
-        lines = [(reader.line_num, [cell.strip() for cell in row]) for row in reader if "".join(row).strip()]
+        table = Table(read_text(path), path, {"name": "name clip"}, error=StoreError)
     except OSError as error:
-        cause = why_unread(error, "Split it")
-        raise StoreError(f"Cannot read {path}: {cause}.") from error
-    except (UnicodeDecodeError, csv.Error) as error:
-        raise StoreError(f"Cannot read {path}: {error}. Save it as CSV in UTF-8.") from error
-    header = [column.lower().replace(" ", "_") for column in lines[0][1]] if lines else []
-    id_column = next((column for column in ("name", "clip") if column in header), None)
-    if id_column is None or len(set(header) - {""}) < len(header) - header.count(""):
-        raise StoreError(f"{path} must start with a header that has `name` or `clip`, and no column twice.")
+        raise StoreError(f"Cannot read {path}: {why_unread(error, 'Split it')}.") from error
+    header = table.header("name")
+    ids, rows, columns = header.columns["name"].place, table.below(header), {}
+    known = {*_SPELLINGS.values()}
+    for place, label in enumerate(header.cells):
+        metric = _SPELLINGS.get(plain(label), label.lower().replace(" ", "_"))
+        if metric in columns:
+            raise table.error(f"two columns are named {label}. Rename or delete one.", header.line)
+        is_remark = metric not in known and all(to_number(row.cell(place)) is None for row in rows)
+        if label and place != ids and not is_remark:
+            columns[metric] = Column(place, label)
     clips = {}
-    for number, cells in lines[1:]:
-        place = f"{path}, line {number}"
-        if len(cells) != len(header):
-            raise StoreError(
-                f"{place} has {len(cells)} fields under a header of {len(header)}. Mend the line."
-            )
-        row = {column: cell for column, cell in zip(header, cells, strict=True) if column and cell}
-        name = row.pop(id_column, None)
-        if name is None or name in clips:
-            raise StoreError(f"{place} needs a clip id that no other line has. Mend or remove the line.")
-        clips[name] = ClipResult("evaluated", {key: _number(place, key, row[key]) for key in row})
+    for row, numbers in zip(rows, table.numbers(rows, columns.values()).tolist(), strict=True):
+        if not (name := row.cell(ids)) or name in clips:
+            raise table.error("it needs a clip id that no other line has. Mend or remove the line.", row.line)
+        values = {key: value for key, value in zip(columns, numbers, strict=True) if not math.isnan(value)}
+        # Only the feature scorer leaves a cell empty, so in the other's table the line was cut short.
+        if path.name == _MIOU_TABLE and (blank := [key for key in columns if key in known - values.keys()]):
+            raise table.not_a_number(row, columns[blank[0]])
+        clips[name] = ClipResult("evaluated", values)
     if evaluated not in (None, len(clips)):
         raise StoreError(
             f"{path} has {len(clips)} clips, but its summary says that {evaluated} were evaluated. "
             "Give the files as the official scorer wrote them, or import the JSON form."
         )
     return clips
-
-
-def _number(place: str, column: str, cell: str) -> float:
-    try:
-        if math.isfinite(number := float(cell.replace(",", "."))):
-            return number
-    except ValueError:
-        pass
-    raise StoreError(f"{place} has {cell!r} for {column}. Write a number, or leave the field empty.")

@@ -1,17 +1,16 @@
 """Which runs may be ranked together, and in what order."""
 
-from __future__ import annotations
-
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from counterplay.core.showing import Shown
 from counterplay.results.catalogue import describe, place
-from counterplay.results.figures import Listing, protocol_label
+from counterplay.results.conditions import UNSTATED, conditions, differing, lower_is_better
+from counterplay.results.figures import Listing
 from counterplay.results.intervals import Estimate
-from counterplay.results.runs import Run
+from counterplay.results.merging import is_described_alike
 
 League = Literal["measured", "sees_real_clip", "quoted"]
 _LEAGUES: dict[str, League] = {"sees_real_clip": "sees_real_clip", "quoted": "quoted"}
@@ -19,32 +18,32 @@ _WHY_APART = {
     "sees_real_clip": "These runs saw the real clip, which the task does not allow. They are ranked apart.",
     "quoted": "Quoted figures, not measured here and not ranked.",
 }
-_OWN_CONDITIONS = ("task", "split", "reference", "protocol")
-UNSTATED = "not stated"
 
 
 @dataclass(frozen=True)
-class Row:
-    #: None for a floor, a ceiling or a quoted figure. Equal means share a rank.
+class RankedRow:
     rank: int | None
+    """None for a floor, a ceiling, a quoted figure, or a run that lacks pictures. Ties share a rank."""
     listing: Listing
     figure: Estimate
 
 
 @dataclass(frozen=True)
-class Table(Shown):
+class RankedTable(Shown):
     """The runs that agree on everything that bears on one metric, best first."""
 
     metric: str
     league: League
     lower_is_better: bool
     conditions: dict[str, str]
-    #: The conditions that keep it apart from other tables of its task and metric.
     differs: list[str]
-    rows: list[Row]
+    """The conditions that keep it apart from other tables of its task and metric."""
+    rows: list[RankedRow]
+    repeats: list[int]
+    """The ids of runs that have no row, since another row is the same work with the same figure."""
 
     def __repr__(self) -> str:
-        return f"Table({self.title}, {self.league}, rows: {len(self.rows)})"
+        return f"RankedTable({self.title}, {self.league}, rows: {len(self.rows)})"
 
     @property
     def task(self) -> str:
@@ -71,6 +70,12 @@ class Table(Shown):
             cautions.append(f"Ranked apart from other tables, which differ in {', '.join(self.differs)}.")
         if len({row.figure.count for row in self.rows} - {0}) > 1:
             cautions.append("These means cover different numbers of clips.")
+        if any(row.rank is None and _competes(row.listing) for row in self.rows):
+            cautions.append("A run with fewer clips has no rank, since leaving out bad clips would raise it.")
+        if not describe(self.metric).needs_pictures and any(map(_has_zeros_by_rule, self.rows)):
+            cautions.append("A failed or missing clip counts as 0, by the strict protocol's rule.")
+        if self.repeats:
+            cautions.append(f"Runs that repeat a row are left out: {', '.join(map(str, self.repeats))}.")
         return cautions
 
     def as_json(self) -> dict[str, Any]:
@@ -84,41 +89,17 @@ class Table(Shown):
         return vars(self) | {"rows": rows}
 
 
-class Leaderboard(list[Table], Shown):
+class Leaderboard(list[RankedTable], Shown):
     """Tables by task and metric."""
 
 
-def conditions(run: Run, metric: str) -> dict[str, str]:
-    """What two runs must agree on for their figures of `metric` to be comparable."""
-    bearing = describe(metric).instruments
-    # The label speaks of the tracker, so it has no place where the tracker plays no part.
-    protocol = protocol_label(run) if bearing is None or "tracker" in bearing else run.protocol
-    own = zip(_OWN_CONDITIONS, (run.task.upper(), run.split, run.reference, protocol), strict=True)
-    found = {key: value for key, value in own if value is not None}
-    for name in sorted(run.instruments):
-        if bearing is None or name in bearing:
-            found[f"{name} instrument" if name in _OWN_CONDITIONS else name] = run.instruments[name]
-    if metric in run.lower_is_better and not describe(metric).lower_is_better:
-        found["direction"] = "lower is better"
-    return found
-
-
-def differing(several: Sequence[dict[str, str]]) -> list[str]:
-    keys = dict.fromkeys(key for one in several for key in one)
-    return [key for key in keys if len({one.get(key) for one in several}) > 1]
-
-
-def lower_is_better(run: Run, metric: str) -> bool:
-    return describe(metric).lower_is_better or metric in run.lower_is_better
-
-
-def rank(listings: Iterable[Listing], metric: str | None = None) -> Leaderboard:
-    """Tables by task and metric, for one metric or for all."""
+def rank(listings: Iterable[Listing], metrics: Collection[str] = ()) -> Leaderboard:
+    """Tables by task and metric, for these metrics or for all."""
     boards: dict[tuple[str, str], dict[Any, list[Listing]]] = defaultdict(lambda: defaultdict(list))
     for listing in listings:
         run = listing.run
         for name in listing.figures:
-            if metric in (None, name):
+            if not metrics or name in metrics:
                 league = _LEAGUES.get(run.kind, "measured")
                 boards[run.task.upper(), name][league, tuple(conditions(run, name).items())].append(listing)
     tables = Leaderboard()
@@ -126,17 +107,47 @@ def rank(listings: Iterable[Listing], metric: str | None = None) -> Leaderboard:
         groups = boards[task, name]
         differs = differing([dict(shared) for league, shared in groups if league != "quoted"])
         for league, shared in sorted(groups, key=lambda key: ["measured", *_LEAGUES].index(key[0])):
-            members = groups[league, shared]
+            members, repeats = _without_repeats(groups[league, shared], name)
             falling = lower_is_better(members[0].run, name)
-            apart = [] if league == "quoted" else differs
-            tables.append(Table(name, league, falling, dict(shared), apart, _rows(members, name, falling)))
+            apart, rows = [] if league == "quoted" else differs, _rows(members, name, falling)
+            tables.append(RankedTable(name, league, falling, dict(shared), apart, rows, repeats))
     return tables
 
 
-def _rows(listings: list[Listing], metric: str, falling: bool) -> list[Row]:
+def _without_repeats(listings: list[Listing], metric: str) -> tuple[list[Listing], list[int]]:
+    """One piece of work has several runs if two judges saw it, or if Counterplay 0.1 stored it again."""
+    kept: dict[tuple[str, Estimate], list[Listing]] = defaultdict(list)
+    repeats = set()
+    for listing in sorted(listings, key=lambda one: -len(one.figures)):
+        rivals = kept[listing.run.name, listing.figures[metric]]
+        if listing.id and any(is_described_alike(listing.run, rival.run) for rival in rivals):
+            repeats.add(listing.id)
+        else:
+            rivals.append(listing)
+    return [listing for listing in listings if listing.id not in repeats], sorted(repeats)
+
+
+def _rows(listings: list[Listing], metric: str, falling: bool) -> list[RankedRow]:
+    most = max(one.figures[metric].count for one in listings) if describe(metric).needs_pictures else 0
+
+    def standing(listing: Listing) -> tuple[bool, float]:
+        figure = listing.figures[metric]
+        return 0 < figure.count < most, figure.mean if falling else -figure.mean
+
     rows, ranks, competitors = [], dict[float, int](), 0
-    for listing in sorted(listings, key=lambda one: one.figures[metric].mean, reverse=not falling):
-        figure, competes = listing.figures[metric], listing.run.kind in ("entry", "sees_real_clip")
+    for listing in sorted(listings, key=standing):
+        lacks_clips, score = standing(listing)
+        competes = _competes(listing) and not lacks_clips
         competitors += competes
-        rows.append(Row(ranks.setdefault(figure.mean, competitors) if competes else None, listing, figure))
+        position = ranks.setdefault(score, competitors) if competes else None
+        rows.append(RankedRow(position, listing, listing.figures[metric]))
     return rows
+
+
+def _competes(listing: Listing) -> bool:
+    return listing.run.kind in ("entry", "sees_real_clip")
+
+
+def _has_zeros_by_rule(row: RankedRow) -> bool:
+    evaluated = row.listing.tally.evaluated
+    return row.listing.run.protocol.startswith("strict") and row.figure.count > (evaluated or 0)

@@ -1,7 +1,5 @@
 """The report: one HTML page with no script, which asks nothing of the network."""
 
-from __future__ import annotations
-
 import base64
 import json
 from collections import defaultdict
@@ -14,16 +12,17 @@ import jinja2
 from counterplay.results.catalogue import TASKS, describe
 from counterplay.results.charts import axis_of, chart_of
 from counterplay.results.figures import Listing, protocol_label
-from counterplay.results.ranking import Table
+from counterplay.results.ranking import RankedTable
 
 
-def render(tables: Sequence[Table], listings: Sequence[Listing]) -> str:
+def render(tables: Sequence[RankedTable], listings: Sequence[Listing]) -> str:
     """Listings show their exhibits if their runs hold them."""
-    boards: dict[str, dict[str, list[Table]]] = defaultdict(lambda: defaultdict(list))
+    boards: dict[str, dict[str, list[RankedTable]]] = defaultdict(lambda: defaultdict(list))
     for table in tables:
         boards[table.task][table.metric].append(table)
     page = templates().get_template("report.html")
-    return page.render(boards=boards, listings=listings, task_titles=TASKS, now=datetime.now(UTC))
+    titles = {name: task.title for name, task in TASKS.items()}
+    return page.render(boards=boards, listings=listings, task_titles=titles, now=datetime.now(UTC))
 
 
 def templates(*packages: str) -> jinja2.Environment:

@@ -1,61 +1,74 @@
 """What is kept of one scored run."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
 from counterplay.core.showing import Shown
 
-#: `missing` had no video or tracks at all; `failed` had something that could not be scored.
 Status = Literal["evaluated", "failed", "missing"]
-#: An `entry` competes. A `floor` or `ceiling` frames the entries. `sees_real_clip` used more than the task
-#: allows, and `quoted` is a figure from a paper.
 Kind = Literal["entry", "floor", "ceiling", "sees_real_clip", "quoted"]
 
 
 @dataclass(frozen=True)
 class ClipResult:
+    """What was measured on one clip, as in `ClipResult("evaluated", {"hota": 0.61})`."""
+
     status: Status
-    #: By metric. A run's figure is the weighted mean over the clips that have a value, so a protocol that
-    #: counts a failure as 0 stores that 0.
+    """`missing` had no video or tracks at all; `failed` had something that could not be scored."""
     values: dict[str, float] = field(default_factory=dict)
-    #: For metrics where not every clip weighs 1, as goal accuracy weighs a clip by its questions.
+    """Finite, by metric. A run's figure is their weighted mean, so to count a failure as 0, give that 0."""
     weights: dict[str, float] = field(default_factory=dict)
-    #: Why it failed, or what else is worth knowing about it.
+    """For metrics where not every clip weighs 1, as goal accuracy weighs a clip by its questions."""
     note: str | None = None
+    """Why it failed, or what else is worth knowing about it."""
+    replies: dict[str, str] = field(default_factory=dict)
+    """What the judge said, by question."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Run(Shown):
+    """One method's results on one split. The fields are also the keys of a run in JSON.
+
+    Example:
+        ```python
+        Run(name="mine", task="t3", split="test", protocol="official", summary={"recall_at_1": 0.31})
+        ```
+    """
+
     name: str
     task: str
     split: str
-    #: With its version where it has one: `official`, `strict-1`.
     protocol: str
-    #: A digest of the split's clips and answers, which tells two splits of one name apart.
+    """With its version where it has one: `official`, `strict-1`."""
     reference: str | None = None
+    """A digest of the split's clips and answers, which tells two splits of one name apart."""
     generator: str | None = None
     kind: Kind = "entry"
-    #: The generator's settings, and the scorer's (`fit`).
+    """An `entry` competes. A `floor` or `ceiling` frames the entries. `sees_real_clip` used more than the
+    task allows, and `quoted` is a figure from a paper."""
     settings: dict[str, Any] = field(default_factory=dict)
-    #: What measured it: `detector`, `tracker`, `embedder`, `judge`, `lpips`.
+    """The generator's settings, and the scorer's (`fit`)."""
     instruments: dict[str, str] = field(default_factory=dict)
-    #: The benchmark's summary keys. A run without clips has only these.
+    """What measured it: `detector`, `tracker`, `embedder`, `judge`, `lpips`, and digests of the real clips
+    (`footage`) and of the `questions`."""
+    fingerprints: dict[str, str] = field(default_factory=dict)
+    """Digests of what was scored (`videos`, `tracks`) and of what made it (`generator`)."""
     summary: dict[str, Any] = field(default_factory=dict)
+    """The benchmark's summary keys; those ending in `_std` or `_median` are not ranked. A run without clips
+    has only these, and states `evaluated`, `failed` and `missing` here."""
     clips: dict[str, ClipResult] = field(default_factory=dict)
-    #: T7: the mean over clips of each frame's IoU.
-    iou_over_time: list[float] = field(default_factory=list)
-    #: Small MP4 files of the worst clips by id, with the asked and the found boxes drawn in.
+    iou_over_time: list[float | None] = field(default_factory=list)
+    """T7: the mean over clips of each frame's IoU. None for a frame in which no clip has a box."""
     exhibits: dict[str, bytes] = field(default_factory=dict, repr=False)
+    """MP4 files of the worst clips by id, with asked and found boxes drawn in. In JSON, URL-safe base64."""
     notes: list[str] = field(default_factory=list)
-    #: Where a quoted figure was published.
     source: str | None = None
-    #: Metrics of its own that fall as a method improves.
+    """Where a figure was published. A `quoted` run needs it."""
     lower_is_better: list[str] = field(default_factory=list)
-    #: Set by the store that first takes it.
+    """Metrics of its own that fall as a method improves."""
     created: datetime | None = field(default=None, compare=False)
+    """Set by the store that first takes it. In JSON, ISO 8601."""
 
     def __repr__(self) -> str:
         return f"Run({self.name!r}: {self.task}, {self.split}, {self.protocol}, {len(self.clips)} clips)"

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-REVISION = "1"
+REVISION = "2"
 #: Every name has a prefix, so that a PostgreSQL database can hold other things too.
 VERSION_TABLE = "counterplay_version"
 
@@ -31,6 +31,8 @@ runs = sa.Table(
         for name in ("settings", "instruments", "summary", "iou_over_time", "notes", "lower_is_better")
     ),
     *(sa.Column(name, sa.BigInteger) for name in ("evaluated", "failed", "missing")),
+    # NULL in a run that Counterplay 0.1 stored, until a store has brought it up to date.
+    sa.Column("fingerprints", sa.JSON),
     sqlite_autoincrement=True,
 )
 figures = _part_of_a_run(
@@ -48,6 +50,7 @@ clips = _part_of_a_run(
     sa.Column("metrics", sa.JSON, nullable=False),
     sa.Column("weights", sa.JSON, nullable=False),
     sa.Column("note", sa.Text),
+    sa.Column("replies", sa.JSON),
 )
 exhibits = _part_of_a_run(
     "counterplay_exhibits",

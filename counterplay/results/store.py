@@ -3,26 +3,26 @@
 from __future__ import annotations
 
 import logging
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
+from functools import reduce
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
 
 from counterplay.core.errors import StoreError
-from counterplay.core.outputs import staged_file
+from counterplay.core.secrets import masked
 from counterplay.core.showing import Shown
-from counterplay.results import comparing, exporting, schema
+from counterplay.io.outputs import output_file
+from counterplay.results import comparing, exporting, merging, rows, schema
 from counterplay.results.database import Database
 from counterplay.results.documents import checked, storable, to_json
-from counterplay.results.figures import Listing, Tally, figures_of, tally_of
-from counterplay.results.intervals import Estimate
+from counterplay.results.figures import Listing
 from counterplay.results.published import PUBLISHED
-from counterplay.results.ranking import Table, rank
-from counterplay.results.runs import ClipResult, Run
+from counterplay.results.ranking import RankedTable, rank
+from counterplay.results.runs import Run
+from counterplay.results.upgrading import upgraded
 
 if TYPE_CHECKING:
     import pandas as pd  # type: ignore[import-untyped, unused-ignore]
@@ -31,17 +31,33 @@ logger = logging.getLogger(__name__)
 
 #: An id, or a name, which stands for the newest run of that name.
 Address = int | str
+#: One name, several, or None for all.
+Names = str | Collection[str] | None
 
 
 class Store(Shown):
     """Scored runs in a SQLite file or a PostgreSQL database. Any number of processes may share one.
 
-    `url` is a path or a URL; without it, `$COUNTERPLAY_STORE` or a file in the user's data folder.
-    Methods that take `runs` and `task` work on every run unless those narrow the choice.
+    A run is addressed by its id, or by a name, which means the newest run of that name. Methods that take
+    `runs` and `task` work on every run unless those narrow the choice. `task` and `metric` are one name or
+    several.
+
+    Args:
+        url: A path or a URL. By default, `$COUNTERPLAY_STORE` or a file in the user's data folder.
+        create: Whether to make the store if there is none.
+
+    Example:
+        ```python
+        store = Store("results.db")
+        store.add(score_method("t7", "data/T7/basketball", videos="videos/wan"))
+        store.leaderboard(metric="hota"), store.compare("wan", "frozen")
+        store.write("table.tex", store.export("latex"))
+        ```
     """
 
     def __init__(self, url: str | Path | None = None, *, create: bool = True) -> None:
         self._database = Database(url, create=create)
+        self._upgrade_runs()
 
     def __str__(self) -> str:
         return self._database.name
@@ -50,99 +66,59 @@ class Store(Shown):
         return f"Store({str(self)!r})"
 
     def add(self, run: Run) -> int:
-        """Keep a run, whole or not at all, and return its id. Nothing is ever replaced."""
+        """Keep a run, whole or not at all, and return its id.
+
+        If the store has the same work under that name, that run gains the new metrics and keeps its id.
+        """
         return self.add_all([run])[0]
 
-    def add_once(self, run: Run) -> int:
-        """As `add`, but if the newest run of its name has the same results, that one's id is returned."""
-        with self._database.transaction() as connection:
-            alike = {"name": storable(run.name), "task": run.task, "reference": run.reference}
-            newest = connection.scalar(sa.select(sa.func.max(schema.runs.c.id)).filter_by(**alike))
-        return newest if newest and _results(self.get(newest)) == _results(checked(run)) else self.add(run)
-
     def add_all(self, runs: Iterable[Run]) -> Sequence[int]:
-        """Keep all of the runs or none."""
-        prepared = [_rows_of(checked(run)) for run in runs]  # the slow part, done before others must wait
-        ids = []
+        """Keep all of the runs or none, and return their ids."""
+        prepared = [rows.RunRows.of(checked(run)) for run in runs]  # slow, so done before others must wait
         with self._database.transaction(write=True) as connection:
-            for head, parts in prepared:
-                ids.append(
-                    connection.execute(schema.runs.insert().returning(schema.runs.c.id), head).one().id
-                )
-                for table, rows in parts.items():
-                    if rows:
-                        placed = [row | {"run_id": ids[-1], "position": at} for at, row in enumerate(rows)]
-                        connection.execute(table.insert(), placed)
-        return ids
+            return [_keep(connection, one) for one in prepared]
 
     def get(self, run: Address) -> Run:
         """One run, with its clips and exhibits."""
         with self._database.transaction() as connection:
-            run_id = self._find(connection, run)
-            head = connection.execute(schema.runs.select().where(schema.runs.c.id == run_id)).one()
-            clips, exhibits = (
-                connection.execute(part.select().where(part.c.run_id == run_id).order_by("position")).all()
-                for part in (schema.clips, schema.exhibits)
-            )
-        return replace(
-            _run_of(head),
-            clips={row.clip: ClipResult(row.status, row.metrics, row.weights, row.note) for row in clips},
-            exhibits={row.clip: row.video for row in exhibits},
-        )
+            return rows.read_run(connection, self._find(connection, run))
 
-    def list(self, runs: Iterable[Address] = (), *, task: str | None = None) -> Sequence[Listing]:
+    def list(self, runs: Iterable[Address] = (), *, task: Names = None) -> Sequence[Listing]:
         """The runs with their figures but without their clips, oldest first."""
         with self._database.transaction() as connection:
-            query = schema.runs.select().order_by("id")
-            if ids := [self._find(connection, run) for run in runs]:
-                query = query.where(schema.runs.c.id.in_(ids))
-            heads = connection.execute(query).all()
-            figures: dict[int, dict[str, Estimate]] = defaultdict(dict)
-            rows = connection.execute(schema.figures.select().order_by("run_id", "position")).all()
-        for run_id, _, metric, mean, low, high, count in rows:
-            figures[run_id][metric] = Estimate(mean, low, high, count)
-        return [
-            Listing(
-                head.id, _run_of(head), Tally(head.evaluated, head.failed, head.missing), figures[head.id]
-            )
-            for head in heads
-            if task is None or head.task.upper() == task.upper()
-        ]
+            listings = rows.read_listings(connection, [self._find(connection, run) for run in runs])
+        tasks = {name.upper() for name in _several(task)}
+        return [one for one in listings if not tasks or one.run.task.upper() in tasks]
 
     def leaderboard(
-        self, runs: Iterable[Address] = (), *, task: str | None = None, metric: str | None = None
-    ) -> Sequence[Table]:
+        self, runs: Iterable[Address] = (), *, task: Names = None, metric: Names = None
+    ) -> Sequence[RankedTable]:
         """A table for each metric and set of comparable runs, with the published figures apart."""
         listings = self.list(runs, task=task)
-        tasks = {task.upper()} if task else {listing.run.task.upper() for listing in listings}
+        tasks = {name.upper() for name in _several(task) or (listing.run.task for listing in listings)}
         listings = [*listings, *(one for one in PUBLISHED if not tasks or one.run.task.upper() in tasks)]
         self._require(metric, (name for listing in listings for name in listing.figures))
-        return rank(listings, metric)
+        return rank(listings, _several(metric))
 
-    def compare(
-        self, first: Address, second: Address, *, metric: str | None = None
-    ) -> Sequence[comparing.Difference]:
-        """First minus second over their common clips, for one metric or for all that they share."""
-        one = self.get(first)
+    def compare(self, first: Address, second: Address, *, metric: Names = None) -> comparing.RunComparison:
+        """First minus second over their common clips, for the chosen metrics or for all that they share."""
         with self._database.transaction() as connection:
-            other = self._find(connection, second, like=one)
-        return comparing.compare(one, self.get(other), metric)
+            one = _with_all_metrics(connection, self._find(connection, first))
+            other = _with_all_metrics(connection, self._find(connection, second, like=one))
+        return comparing.compare(one, other, _several(metric))
 
     def remove(self, run_id: int) -> None:
         """Delete a run for good. Its id is never given to another."""
         with self._database.transaction(write=True) as connection:
-            self._find(connection, run_id)
-            for part in (schema.clips, schema.figures, schema.exhibits):
-                connection.execute(part.delete().where(part.c.run_id == run_id))
-            connection.execute(schema.runs.delete().where(schema.runs.c.id == run_id))
+            rows.delete_run(connection, self._find(connection, run_id))
 
     def export(
         self,
         form: str,
         runs: Iterable[Address] = (),
         *,
-        task: str | None = None,
-        metric: str | None = None,
+        task: Names = None,
+        metric: Names = None,
         clips: bool = False,
     ) -> str:
         """The text of a `csv`, `json`, `markdown` or `latex` file. `clips` gives a CSV row per value."""
@@ -159,12 +135,7 @@ class Store(Shown):
         return exporting.to_markdown(tables) if form == "markdown" else exporting.to_latex(tables)
 
     def data_frame(
-        self,
-        runs: Iterable[Address] = (),
-        *,
-        task: str | None = None,
-        metric: str | None = None,
-        clips: bool = False,
+        self, runs: Iterable[Address] = (), *, task: Names = None, metric: Names = None, clips: bool = False
     ) -> pd.DataFrame:
         """The rows of the CSV export, with no text altered."""
         import pandas as pd
@@ -172,7 +143,7 @@ class Store(Shown):
         columns, records = self._records(tuple(runs), task, metric, clips)
         return pd.DataFrame(records, columns=columns)
 
-    def report(self, path: str | Path, runs: Iterable[Address] = (), *, task: str | None = None) -> None:
+    def report(self, path: str | Path, runs: Iterable[Address] = (), *, task: Names = None) -> None:
         """Write one self-contained HTML page."""
         from counterplay.results.report import render
 
@@ -183,43 +154,53 @@ class Store(Shown):
         whole = [
             replace(one, run=self.get(one.id)) if one.id and one.id in exhibited else one for one in listings
         ]
-        self.write(path, render(tables, whole))
+        self._save(path, render(tables, whole), "results report")
 
     def write(self, path: str | Path, text: str) -> None:
-        """Save an export or a report, anywhere but over the store itself."""
+        """Save an export. It replaces only an earlier export that nobody has changed."""
+        self._save(path, text, "results export")
+
+    def _save(self, path: str | Path, text: str, command: str) -> None:
         path = Path(path)
         if path.exists() and Path(str(self)).exists() and path.samefile(str(self)):
             raise StoreError(f"{path} is the store itself. Give another file to write.")
-        with staged_file(path) as draft:
+        with output_file(path, by=command) as draft:
             draft.write_bytes(text.encode())
 
-    def _require(self, metric: str | None, known: Iterable[str]) -> None:
-        if metric is not None and metric not in (choices := dict.fromkeys(known)):
-            names = ", ".join(choices) or "none"
-            raise StoreError(f"No chosen run in {self} has the metric {metric!r}. Choose from: {names}.")
+    def _upgrade_runs(self) -> None:
+        """Bring the runs of Counterplay 0.1 up to date, which also takes their secrets out of the store."""
+        released = sa.select(schema.runs.c.id).where(schema.runs.c.fingerprints.is_(sa.null()))
+        with self._database.transaction() as connection:
+            if connection.scalar(released) is None:
+                return
+        with self._database.transaction(write=True) as connection:
+            for run_id in connection.scalars(released).all():
+                rows.RunRows.of(upgraded(rows.read_run(connection, run_id))).write(connection, over=run_id)
 
-    def _whole(self, runs: Sequence[Address], task: str | None) -> dict[int, Run]:
+    def _require(self, metric: Names, known: Iterable[str]) -> None:
+        choices = dict.fromkeys(known)
+        if absent := [name for name in _several(metric) if name not in choices]:
+            names = ", ".join(choices) or "none"
+            raise StoreError(f"No chosen run in {self} has the metric {absent[0]!r}. Choose from: {names}.")
+
+    def _whole(self, runs: Sequence[Address], task: Names) -> dict[int, Run]:
         return {one.id: self.get(one.id) for one in self.list(runs, task=task) if one.id}
 
-    def _records(
-        self, runs: Sequence[Address], task: str | None, metric: str | None, clips: bool
-    ) -> exporting.Records:
+    def _records(self, runs: Sequence[Address], task: Names, metric: Names, clips: bool) -> exporting.Records:
         if clips:
             whole = self._whole(runs, task)
             clip_results = (clip for run in whole.values() for clip in run.clips.values())
             self._require(metric, (name for clip in clip_results for name in clip.values))
-            return exporting.clip_records(whole, metric)
+            return exporting.clip_records(whole, _several(metric))
         return exporting.figure_records(self.leaderboard(runs, task=task, metric=metric))
 
     def _find(self, connection: sa.Connection, run: Address, like: Run | None = None) -> int:
         """Of several runs of one name, those on the task, split and protocol of `like` come first."""
-        ids, text = sa.select(schema.runs.c.id).order_by("id"), storable(str(run))
-        named = (
-            [] if isinstance(run, int) else connection.scalars(ids.where(schema.runs.c.name == text)).all()
-        )
-        if like:
+        ids, text = sa.select(schema.runs.c.id).order_by("id"), masked(storable(str(run)))
+        named = [] if isinstance(run, int) else connection.scalars(ids.filter_by(name=text)).all()
+        if like and named:
             alike = ids.filter_by(name=text, task=like.task, split=like.split, protocol=like.protocol)
-            named = named and (connection.scalars(alike).all() or named)
+            named = connection.scalars(alike).all() or named
         if text.isdecimal() and len(text) < 10 and str(int(text)) == text:
             found = connection.scalar(ids.where(schema.runs.c.id == int(text)))
             if found and named and named[-1] != found:
@@ -235,38 +216,31 @@ class Store(Shown):
         return named[-1]
 
 
-def _results(run: Run) -> Run:
-    """Without what was said and filmed along the way, which differs once a run has been resumed."""
-    return replace(run, notes=[], exhibits={})
+def _keep(connection: sa.Connection, new: rows.RunRows) -> int:
+    for run_id in _namesakes(connection, new.run):
+        stored = rows.read_run(connection, run_id)
+        if (joined := merging.joined(stored, new.run)) is None:
+            continue
+        if joined == stored:
+            logger.info("%r is the same work as run %d, which has all its figures.", joined.name, run_id)
+        else:
+            logger.info("%r is the same work as run %d, which gains its new figures.", joined.name, run_id)
+            rows.RunRows.of(joined).write(connection, over=run_id)
+        return run_id
+    return new.write(connection)
 
 
-def _rows_of(run: Run) -> tuple[dict[str, Any], dict[sa.Table, list[dict[str, Any]]]]:
-    head = {key: value for key, value in vars(run).items() if key in schema.runs.c} | vars(tally_of(run))
-    head["created"] = _in_utc(run.created or datetime.now(UTC))
-    return head, {
-        schema.figures: [
-            {"metric": metric, "mean": one.mean, "low": one.low, "high": one.high, "clips": one.count}
-            for metric, one in figures_of(run).items()
-        ],
-        schema.clips: [
-            {
-                "clip": name,
-                "status": one.status,
-                "metrics": one.values,
-                "weights": one.weights,
-                "note": one.note,
-            }
-            for name, one in run.clips.items()
-        ],
-        schema.exhibits: [{"clip": name, "video": video} for name, video in run.exhibits.items()],
-    }
+def _with_all_metrics(connection: sa.Connection, run_id: int) -> Run:
+    run = rows.read_run(connection, run_id)
+    others = (rows.read_run(connection, other) for other in _namesakes(connection, run) if other != run_id)
+    return reduce(merging.with_metrics_of, others, run)
 
 
-def _run_of(head: sa.Row) -> Run:
-    fields = {key: value for key, value in head._asdict().items() if key in Run.__dataclass_fields__}
-    return replace(Run(**fields), created=_in_utc(head.created))
+def _namesakes(connection: sa.Connection, run: Run) -> Sequence[int]:
+    """The runs that may be the same work, newest first."""
+    query = sa.select(schema.runs.c.id).filter_by(name=run.name, split=run.split, protocol=run.protocol)
+    return connection.scalars(query.order_by(schema.runs.c.id.desc())).all()
 
 
-def _in_utc(moment: datetime) -> datetime:
-    """SQLite keeps no time zone."""
-    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+def _several(names: Names) -> Sequence[str]:
+    return [names] if isinstance(names, str) else [*dict.fromkeys(names or ())]

@@ -7,51 +7,75 @@ from dataclasses import dataclass, field
 from importlib.metadata import entry_points
 from typing import Any, Protocol
 
-from counterplay.conditioning.ball_script import BallScript
 from counterplay.core.arrays import Array, Image
-from counterplay.core.captions import Caption
 from counterplay.core.errors import CounterplayError
-from counterplay.core.scene import Scene
+from counterplay.core.secrets import masked, masking_errors, protect
 from counterplay.core.tracks import Tracks
+from counterplay.io.svi.captions import Caption
+from counterplay.motion.ball.trajectory import BallScript
+from counterplay.motion.changes import ChangedFrames
+from counterplay.scene.folder import Scene
 
 _ENTRY_POINTS = "counterplay.generators"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    """All that a generator may see."""
+    """All that a generator may see.
+
+    Attributes:
+        first_frame: The clip's first frame, without anyone who is removed from the start.
+        background: (frames, height, width, 3): the clip without its players. Unless the generator needs
+            `ball`, the ball in it is where the play has it.
+        fps: Frames a second.
+        tracks: Where each player should be in each frame. For goals, one way of reaching them.
+        copies: The ids in `tracks` that a play adds, and the team-mate whom each looks like.
+        ball: The ball's path, if the play changes it.
+        goals: Start and end boxes with their words, if only those are asked for, as in T8.
+        prompt: The benchmark's prompt: the goals in words, or else the sport where that is known.
+        sport: Its name, where it is known.
+        seed: For generators that draw random numbers.
+        scene: The real clip, with its tracks and mattes. Only for generators that need it, and never in
+            a benchmark.
+        changes: With `scene`: for each player whom `tracks` take off their real boxes, a mask of the frames.
+    """
 
     first_frame: Image
-    #: (frames, height, width, 3): the clip without its players. The ball in it is where the play has it.
     background: Array
     fps: float
-    #: Where each player should be in each frame.
     tracks: Tracks
-    #: The ids in `tracks` that a play adds, and the team-mate whom each looks like.
     copies: Mapping[int, int] = field(default_factory=dict)
-    #: Set if the play changes the ball's path.
     ball: BallScript | None = None
-    #: Set if only the ends are asked for, as in T8. `tracks` is then one way of getting there.
     goals: Caption | None = None
-    #: The benchmark's prompt: the goals in words, or else the sport where that is known.
     prompt: str | None = None
     sport: str | None = None
     seed: int = 0
-    #: The real clip, with its tracks and mattes. Only for generators that declare that they need it.
     scene: Scene | None = None
+    changes: ChangedFrames | None = None
 
 
 class Generator(Protocol):
-    """Register a class like this under the `counterplay.generators` entry point to offer it by name.
+    """What makes a video. Register its class under the `counterplay.generators` entry point.
 
-    Its settings are its constructor's keyword arguments.
+    Its settings are its constructor's keyword arguments. From the command line they come as text.
+
+    Attributes:
+        needs: The fields of `Request` that it reads.
+
+    Example:
+        ```python
+        class Empty:
+            needs = frozenset({"background"})
+
+            def generate(self, request):
+                yield from request.background
+        ```
     """
 
-    #: The fields of `Request` that it reads.
     needs: frozenset[str]
 
     def generate(self, request: Request) -> Iterator[Image]:
-        """One RGB frame for each frame of the background."""
+        """Yield one RGB frame for each frame of the request's background."""
         ...
 
 
@@ -60,6 +84,21 @@ def generator_names() -> list[str]:
 
 
 def load_generator(name: str, settings: Mapping[str, Any] | None = None) -> Generator:
+    """Make a registered generator. From here on, the secrets among its settings are masked.
+
+    Args:
+        name: Such as "composite" or "wan".
+        settings: Its constructor's keyword arguments.
+
+    Returns:
+        The generator.
+
+    Example:
+        ```python
+        generator = load_generator("composite")
+        ```
+    """
+    protect(settings)
     if name not in generator_names():
         raise CounterplayError(
             f"There is no generator named {name!r}. Choose from: {', '.join(generator_names())}."
@@ -69,21 +108,31 @@ def load_generator(name: str, settings: Mapping[str, Any] | None = None) -> Gene
     if all(parameter.kind != parameter.VAR_KEYWORD for parameter in parameters.values()):
         for setting in settings.keys() - parameters.keys():
             raise unknown_setting(name, setting, parameters)
-    return kind(**settings)
+    with masking_errors():
+        generator = kind(**settings)
+    protect(getattr(generator, "settings", None))  # it may have read a key from a file
+    return generator
+
+
+def frames_from(generator: Generator, request: Request) -> Iterator[Image]:
+    """The generator's frames. What it raises comes without secrets, since services quote the request."""
+    with masking_errors():
+        yield from generator.generate(request)
 
 
 def settings_of(generator: Generator, given: Mapping[str, Any] | None) -> dict[str, Any]:
-    """For the record: those that it was given, unless it has a fuller account in `settings`."""
-    return dict(getattr(generator, "settings", given or {}))
+    """For the record: those that it was given, unless it has a fuller account in `settings`. Masked."""
+    return masked(dict(getattr(generator, "settings", given or {})))
 
 
 def unknown_setting(generator: str, name: str, known: Collection[str]) -> CounterplayError:
     if not known:
         return CounterplayError(
-            f"{generator} takes no settings, and was given {name}. Leave it out, or name another --generator."
+            f"{generator} takes no settings, and was given {name}. "
+            "Leave it out, or name another `generator=`."
         )
     if name == "seed":
-        return CounterplayError("The seed is not a setting of the generator. Give it as --seed.")
+        return CounterplayError("The seed is not a setting of the generator. Give it as `seed=`.")
     close = "".join(f"Did you mean {match}? " for match in difflib.get_close_matches(name, known, n=1))
     return CounterplayError(f"{generator} has no setting {name!r}. {close}It has {', '.join(known)}.")
 

@@ -1,14 +1,15 @@
-"""What a benchmark task lets a generator see of one clip."""
+"""A benchmark clip as a generator's request."""
 
 import numpy as np
 
 from counterplay.conditioning.control import held_to, prompt_for_goals, prompt_for_tracks
-from counterplay.core.captions import Caption
+from counterplay.conditioning.tasks import TASK_INPUTS
 from counterplay.core.errors import ScoringError
-from counterplay.core.published_boxes import published_tracks
-from counterplay.core.splits import Split, SplitClip
 from counterplay.core.tracks import Tracks
-from counterplay.core.video import Clip, read_clip
+from counterplay.io.svi.captions import Caption
+from counterplay.io.svi.official_boxes import published_tracks
+from counterplay.io.svi.splits import Split, SplitClip
+from counterplay.io.video import Clip, read_clip
 from counterplay.simulate.base import Request
 
 
@@ -24,7 +25,7 @@ def request_for(split: Split, clip: SplitClip, real: Clip) -> Request:
         raise ScoringError(f"Clip {clip.id} has no video in backgrounds/. Unpack the rest of the data set.")
     empty = read_clip(clip.background, size=real.size, max_frames=len(real)).frames
     background = empty[np.minimum(np.arange(len(real)), len(empty) - 1)]
-    if split.task == "t7" and clip.boxes:
+    if TASK_INPUTS[split.task].shows_tracks and clip.boxes:
         tracks = held_to(published_tracks(clip.boxes), len(real))
         prompt = prompt_for_tracks(split.sport) if split.sport else None
     elif clip.caption:

@@ -1,43 +1,50 @@
 """Showing where a scene's ball was found, and steering the search."""
 
 from collections.abc import Iterable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from counterplay.conditioning.ball_possession import NOBODY, Possession
-from counterplay.conditioning.ball_script import stretches
-from counterplay.conditioning.field import Field
 from counterplay.core.arrays import Array, Image
 from counterplay.core.boxes import grown, widths
 from counterplay.core.errors import OutputError, SceneError
+from counterplay.core.notices import warning_once
 from counterplay.core.pictures import resized, scaled_size
-from counterplay.core.scene import Scene
 from counterplay.core.tracks import Tracks
-from counterplay.core.video import write_png
-from counterplay.trackers.ball_path import Points, ball_of, given_points, steer
-from counterplay.workflows import drawing
-from counterplay.workflows.drawing import INK, WHAT_IF, WHITE
+from counterplay.io.outputs import output_file
+from counterplay.io.pictures import write_png
+from counterplay.motion.ball.possession import NOBODY, Possession
+from counterplay.motion.ball.trajectory import stretches
+from counterplay.motion.field import Field
+from counterplay.overlays import drawing
+from counterplay.overlays.drawing import INK, WHAT_IF, WHITE
+from counterplay.scene.folder import Scene, changing
+from counterplay.trackers.ball.storage import Points, ball_of, given_points, steer
 
 _COLUMNS, _ROWS, _TILE = 8, 4, 200
 
 
 @dataclass(frozen=True)
 class FoundBall:
-    """Times are seconds, and a stretch has those of its first and last frames."""
+    """Where a scene's ball is. A stretch is the times of its first and last frames, in seconds.
 
-    #: Its boxes. They are not `seen` where a short gap was filled in.
+    Attributes:
+        tracks: Its boxes. They are not `seen` where a short gap was filled in.
+        missing: The stretches in which it was not found.
+        carriers: Each player who has it, with the stretch.
+        points: The time and the pixel of every point given so far.
+    """
+
     tracks: Tracks
-    #: The stretches in which it was not found.
     missing: list[tuple[float, float]]
-    #: Each player who has it, with the stretch.
     carriers: list[tuple[int, float, float]]
-    #: The time and the pixel of every point given so far.
     points: list[tuple[float, float, float]]
 
 
+@warning_once()
 def find_ball(
     scene: Scene | str | Path,
     points: Iterable[tuple[float, float, float]] = (),
@@ -45,19 +52,33 @@ def find_ball(
     forget: bool = False,
     output: str | Path | None = None,
 ) -> FoundBall:
-    """Find the ball. `output` is a PNG picture of close-ups of it.
+    """Find the ball, and who has it.
 
-    Each of the `points` is a time and the pixel of the ball's centre then. They are kept in the scene with
-    those given before, unless `forget` drops those.
+    Args:
+        scene: A scene, or its folder.
+        points: Each a time and the pixel of the ball's centre then. They are kept in the scene, and replace
+            an earlier point in the same frame.
+        forget: Whether to drop the points that were given before.
+        output: A PNG file for close-ups of up to 32 moments. A white box is filled in, and not seen.
+
+    Returns:
+        The ball's boxes, gaps and carriers.
+
+    Example:
+        ```python
+        print(find_ball("scene", [(1.2, 410, 305)]).missing)
+        ```
     """
     scene = scene if isinstance(scene, Scene) else Scene(scene)
     if output is not None and Path(output).suffix.lower() != ".png":
         raise OutputError(f"The ball is shown in a PNG picture. Give {output} the ending .png.")
     new = _by_frame(scene, points)
-    given = ({} if forget else given_points(scene)) | new
-    ball = steer(scene, given) if new or forget else ball_of(scene)
+    with changing(scene) if new or forget else nullcontext():
+        given = ({} if forget else given_points(scene)) | new
+        ball = steer(scene, given) if new or forget else ball_of(scene)
     if output is not None:
-        write_png(Path(output), _close_ups(scene, ball))
+        with output_file(Path(output), by="ball") as draft:
+            write_png(draft, _close_ups(scene, ball))
     holders = Possession.of(Field.of(scene), ball, None).holders if ball else np.zeros(0, int)
     found = np.isin(np.arange(scene.frame_count), ball.frame)
     carriers = [
@@ -85,7 +106,7 @@ def _by_frame(scene: Scene, points: Iterable[tuple[float, float, float]]) -> Poi
         if not (0 <= x <= width and 0 <= y <= height) or (0 < x < 1 and 0 < y < 1):
             raise SceneError(
                 f"[{x:g}, {y:g}] is not a pixel of the {width}x{height} picture. "
-                f"Read it off `counterplay preview {scene.folder} --at {time:g}`."
+                f"Read it off `draw_preview({str(scene.folder)!r}, at={time:g})`."
             )
         frame = min(round(time * scene.fps), scene.frame_count - 1)
         if by_frame.setdefault(frame, (x, y)) != (x, y):
@@ -106,11 +127,8 @@ def _close_up(scene: Scene, frame: int, ball: Tracks) -> Image:
     if ball:
         box: Array = ball.pixels(scene.size)[0]
         (x, y), side = (box[:2] + box[2:]) / 2, round(float(12 * widths(box)))
-        tile = cv2.resize(
-            cv2.getRectSubPix(scene.frames[frame], (side, side), (x - 0.5, y - 0.5)),
-            (_TILE, _TILE),
-            interpolation=cv2.INTER_CUBIC,
-        )
+        patch = cv2.getRectSubPix(scene.frames[frame], (side, side), (x - 0.5, y - 0.5))
+        tile = cv2.resize(patch, (_TILE, _TILE), interpolation=cv2.INTER_CUBIC)
         marked = (grown(box, 0.4, 0.4, 0.4) - [x, y, x, y]) * _TILE / side + _TILE / 2
         drawing.draw_box(tile, marked, WHAT_IF if ball.seen[0] else WHITE)
         note = f"[{x:.0f}, {y:.0f}]" if ball.seen[0] else "filled in"

@@ -2,7 +2,8 @@
 
 import logging
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -11,29 +12,34 @@ import cv2
 import numpy as np
 
 from counterplay.core.arrays import Array, Image
-from counterplay.core.errors import CourtError, OutputError, PictureTooLargeError, SceneError, VideoError
+from counterplay.core.errors import CourtError, PictureTooLargeError, SceneError, VideoError
 from counterplay.core.pictures import shrunk, size_of
-from counterplay.core.scene import BACKGROUND, CLIP, Scene
 from counterplay.core.showing import Shown
-from counterplay.core.video import write_png
-from counterplay.core.video.decoding import VideoFile
-from counterplay.core.video.folders import load_frames
-from counterplay.courts.calibration import Calibration
+from counterplay.courts.calibration.cameras import Calibration
+from counterplay.courts.calibration.painted_lines import Paint, line_spots
+from counterplay.courts.calibration.point_files import PointFile, given_points, read_points
+from counterplay.courts.calibration.points import Points
+from counterplay.courts.calibration.refining import follow_shot, line_errors, refine_picture
+from counterplay.courts.calibration.validation import PointFit, fit_points
 from counterplay.courts.catalogue import court_named
 from counterplay.courts.finding import find_court, guess_court
-from counterplay.courts.paint import Paint, line_spots
-from counterplay.courts.point_files import PointFile, given_points, read_points
-from counterplay.courts.points import Points
-from counterplay.courts.refining import follow_shot, line_errors, refine_picture
-from counterplay.courts.storage import CALIBRATION, OVERLAY, kept_as, replace_calibration
-from counterplay.courts.vetting import fit_points
-from counterplay.workflows import drawing
+from counterplay.courts.storage import kept_calibration, kept_path
+from counterplay.io.outputs import locked
+from counterplay.io.pictures import read_picture
+from counterplay.io.scene_files import BACKGROUND, CLIP
+from counterplay.io.text import read_text
+from counterplay.io.video.decoding import VideoFile
+from counterplay.overlays import drawing
+from counterplay.scene.folder import Scene
+from counterplay.workflows.calibration_files import CalibrationFiles
 
 #: The lines are read in at most this many frames; the picture's motion carries the camera between them.
 _MOST_FRAMES = 120
 _OVERLAY_SIDE = 1920
 #: Below this share of the lines in view lying on paint, the user is asked to look.
 _DOUBTFUL = 0.3
+#: Of two doubtful calibrations, the earlier is the better if this much more of its lines lies on paint.
+_CLEARLY_MORE = 0.05
 _LINE_COLOUR = (0, 240, 255)
 
 log = logging.getLogger(__name__)
@@ -45,24 +51,26 @@ class Calibrated(Shown):
 
     calibration: Calibration = field(repr=False)
     frame: int
-    #: Of the points that were used: in the picture, and the median and the largest on the ground.
     rms_px: float
+    """From the marks to where the camera puts them. The points that were `left_out` do not count."""
     error_m: float
+    """The same on the ground: the median. `worst_error_m` is the largest."""
     worst_error_m: float
     point_errors_px: dict[str, float] = field(repr=False)
     left_out: list[str]
-    #: Whether the painted lines improved on the points.
     refined: bool
-    #: The median distance from a drawn line to its paint, over all frames. None if no paint was seen, or
-    #: there is a `doubt`: only paint near a line is measured, so lines that miss would look good.
+    """Whether the painted lines improved on the points."""
     lines_px: float | None
-    #: In words, where the drawn lines miss the paint. None if they lie on it.
+    """The median distance from a drawn line to paint near it. None if there is none, or a `doubt`."""
     doubt: str | None
-    #: The court drawn over the picture, or over a scene's first, middle and last frames.
+    """In words, where the drawn lines miss the paint. None if they lie on it."""
     overlay: Image = field(repr=False)
+    """The court drawn over the picture, or over a scene's first, middle and last frames."""
     written: list[Path]
-    #: Where the calibration that this one replaced is kept.
     replaced: Path | None
+    """Where the calibration that this one replaced is kept."""
+    rejected: bool = False
+    """Whether it is doubtful, and a better calibration stays in use. Only its overlay is then written."""
 
     @property
     def focal_px(self) -> float:
@@ -81,68 +89,128 @@ def calibrate(
     at: float | None = None,
     distortion: bool = False,
     output: str | Path | None = None,
+    force: bool = False,
 ) -> Calibrated:
-    """Fit the camera of a scene or a picture to landmarks marked `at` seconds, and to the painted lines.
+    """Fit the camera of a scene or a picture to a court's marked landmarks, and to its painted lines.
 
-    `points` is a file, or landmark names with pixels. Without it a net sport's court is looked for. A scene
-    keeps its calibration and the overlay. `output` is another PNG file or folder for the overlay; a picture's
-    camera is written beside that, and nowhere without it.
+    Args:
+        source: A scene, which keeps the calibration and its overlay, or a picture's file.
+        points: A file of landmarks, or their names with pixels. Without it a net sport's court is looked for.
+        court: A name for `court_named`. By default the file's.
+        at: When the points were marked, in seconds. By default the file's `at`, or 0.
+        distortion: Also fit three radial terms and the principal point. It needs 8 points.
+        output: A PNG file or a folder for the overlay. A picture's camera is written only beside this.
+        force: Let a fit whose lines miss the paint replace a better one.
+
+    Returns:
+        The calibration, with its errors.
+
+    Example:
+        ```python
+        calibration = calibrate("scene", "points.yaml").calibration
+        ```
     """
     marks = _point_file(points)
     scene = source if isinstance(source, Scene) else Scene(source) if Path(source).is_dir() else None
     path = scene.folder if scene else Path(str(source))
-    targets = _targets(scene, output, [path, *([Path(points)] if isinstance(points, str | Path) else [])])
+    if files := CalibrationFiles.of(scene, output, None if scene else path, points):
+        files.check()
     if at and not scene:
-        raise CourtError(f"--at chooses a frame of a scene, and {path} is not one. Leave --at out.")
+        raise CourtError(f"`at=` chooses a frame of a scene, and {path} is not one. Leave `at=` out.")
     if at is None and marks:
         at = marks.content.at
-    frame = _frame_at(at or 0, scene) if scene else 0
+    frame = scene.frame_at(at or 0) if scene else 0
     pictures, paints = _read_scene(scene, frame) if scene else _read_picture(path)
     marked = marks.points(court, size_of(pictures[frame])) if marks else _found(pictures[frame], court, path)
     fit = fit_points(marked, free_lens=distortion)
 
-    if scene and len(paints) > 1:
-        cameras, refined = follow_shot(fit.camera, fit.points, frame, scene.ground.camera, paints)
-    else:
-        camera = refine_picture(fit.camera, fit.points, paints[frame])
-        cameras = camera.of_frames(np.zeros(scene.frame_count if scene else 1, int))
-        refined = camera is not fit.camera
+    cameras, refined = _refined(fit, frame, paints, scene)
     distances, shares = line_errors(cameras, paints)
-    if doubt := _doubt(np.array(list(paints))[shares < _DOUBTFUL], len(paints), scene):
-        log.warning(
-            "%s Look at the overlay, and check the points and that the court is %s.",
-            doubt,
-            cameras.court.name,
-        )
+    if doubt := _doubt(np.array(list(paints)), shares, scene):
+        cameras = replace(cameras, doubt=doubt)
+        notice = "%s Look at the overlay, and check the points and that the court is %s."
+        log.warning(notice, doubt, cameras.court.name)
+    overlay = _overlay(pictures.items(), cameras, {frame: fit.points}, scene)
 
-    panels = [
-        _overlay(picture, cameras, index, fit.points if index == frame else None, scene)
-        for index, picture in pictures.items()
-    ]
-    overlay, metres = np.vstack(panels), fit.points.ground_errors(cameras, frame)
-    replaced = None
-    if targets:
-        write_png(targets[0], overlay)
-        replaced = replace_calibration(targets[1], cameras)
-    if scene and output is not None:
-        write_png(scene.folder / OVERLAY, overlay)  # or an earlier one would pass for this calibration's
+    written, replaced, rejected = [], None, False
+    if files:
+        with locked(scene.folder) if scene else nullcontext():
+            if scene:
+                scene.check_is_current(tracks=False)
+            files.check()
+            if rejected := bool(doubt) and not force and _is_better(files.present(), cameras, paints):
+                written = [files.write_doubtful(overlay)]
+                log.warning("The calibration that was there fits the paint better, and stays.")
+            else:
+                written, replaced = [files.shown, files.camera], files.write(cameras, overlay)
+    pixels, metres = fit.points.errors(cameras, frame), fit.points.ground_errors(cameras, frame)
     return Calibrated(
         calibration=cameras,
         frame=frame,
         rms_px=fit.points.rms(cameras, frame),
         error_m=float(np.nanmedian(metres)),
         worst_error_m=float(np.nanmax(metres)),
-        point_errors_px=dict(
-            zip(fit.points.names.tolist(), fit.points.errors(cameras, frame).tolist(), strict=True)
-        ),
+        point_errors_px=dict(zip(fit.points.names.tolist(), pixels.tolist(), strict=True)),
         left_out=fit.left_out,
         refined=refined,
         lines_px=float(np.nanmedian(distances)) if np.isfinite(distances).any() and not doubt else None,
         doubt=doubt,
         overlay=overlay,
-        written=targets,
+        written=written,
         replaced=replaced,
+        rejected=rejected,
     )
+
+
+def undo_calibration(scene: Scene | str | Path) -> Calibration:
+    """Go back to the calibration that the scene's present one replaced.
+
+    Args:
+        scene: A scene, or its folder.
+
+    Returns:
+        The calibration that is now in use.
+
+    Example:
+        ```python
+        undo_calibration("scene")
+        ```
+    """
+    scene = scene if isinstance(scene, Scene) else Scene(scene)
+    with locked(scene.folder):
+        present = CalibrationFiles.in_scene(scene).present()
+        if present is None or present.earlier is None:
+            raise CourtError(f"{scene.folder} has no earlier calibration to go back to.")
+        return restore_calibration(scene, present.earlier)
+
+
+def restore_calibration(scene: Scene, digest: str) -> Calibration:
+    """Use one of those that the scene keeps."""
+    with locked(scene.folder):
+        scene.check_is_current(tracks=False)
+        if (cameras := kept_calibration(scene, digest)) is None:
+            raise CourtError(f"{scene.folder} no longer has its earlier calibration. Calibrate it again.")
+        overlay = _overlay(_frames(scene, CLIP, _shown_frames(scene)), cameras, {}, scene)
+        CalibrationFiles.in_scene(scene).write_text(read_text(kept_path(scene.folder, digest)), overlay)
+    return cameras
+
+
+def _refined(
+    fit: PointFit, frame: int, paints: Mapping[int, Paint], scene: Scene | None
+) -> tuple[Calibration, bool]:
+    """A camera for each frame, and whether the painted lines improved on the points."""
+    if scene and len(paints) > 1:
+        return follow_shot(fit.camera, fit.points, frame, scene.ground.camera, paints)
+    camera = refine_picture(fit.camera, fit.points, paints[frame])
+    return camera.of_frames(np.zeros(scene.frame_count if scene else 1, int)), camera is not fit.camera
+
+
+def _is_better(old: Calibration | None, new: Calibration, paints: Mapping[int, Paint]) -> bool:
+    """Measured on this footage, since an old file may be of another picture or may record no doubt."""
+    if old is None or (old.size, len(old)) != (new.size, len(new)):
+        return False
+    own, others = (line_errors(cameras, paints)[1] for cameras in (old, new))
+    return not _is_doubtful(own) or bool(own.mean() > others.mean() + _CLEARLY_MORE)
 
 
 def _point_file(points: Mapping[str, Any] | str | Path | None) -> PointFile | None:
@@ -151,41 +219,17 @@ def _point_file(points: Mapping[str, Any] | str | Path | None) -> PointFile | No
     return None if points is None else read_points(Path(points))
 
 
-def _targets(scene: Scene | None, output: str | Path | None, inputs: list[Path]) -> list[Path]:
-    """Where the overlay and the calibration go."""
-    if output is None and scene is None:
-        return []
-    overlay = Path(output) if output is not None else inputs[0]
-    if overlay.is_dir() or not overlay.suffix:
-        overlay /= OVERLAY
-    if overlay.suffix.lower() != ".png":
-        raise OutputError(f"The overlay is a PNG picture. Give {output} the ending .png, or name a folder.")
-    targets = [overlay, scene.folder / CALIBRATION if scene else overlay.with_suffix(".camera.json")]
-    for target in (*targets, kept_as(targets[1])):
-        if target.resolve() in [path.resolve() for path in inputs]:
-            raise OutputError(
-                f"The result would replace {target}, which is an input. Rename it, or change -o."
-            )
-    return targets
-
-
-def _frame_at(at: float, scene: Scene) -> int:
-    if not 0 <= at <= scene.duration + 0.005:
-        raise SceneError(f"{scene.folder} lasts {scene.duration:.2f} s, so it has no moment at {at:g} s.")
-    return min(round(at * scene.fps), scene.frame_count - 1)
-
-
 def _read_picture(path: Path) -> tuple[dict[int, Image], dict[int, Paint]]:
     if not path.exists():
         raise CourtError(f"{path} does not exist. Give a scene's folder or a picture.")
     try:
-        picture = next(load_frames([path], None))
+        picture = read_picture(path)
     except PictureTooLargeError as error:
         raise CourtError(str(error)) from error
     except VideoError as error:
         raise CourtError(
             f"{path} cannot be read as a picture. If it is a video, make a scene of it first: "
-            f"counterplay track {path} -o SCENE"
+            f"`track_clip({str(path)!r}, output=SCENE)`"
         ) from error
     return {0: picture}, {0: Paint(picture)}
 
@@ -196,7 +240,11 @@ def _read_scene(scene: Scene, frame: int) -> tuple[dict[int, Image], dict[int, P
     spread = np.linspace(0, count - 1, _MOST_FRAMES).round().astype(int).tolist()
     read = {frame} if np.allclose(motion, motion[0]) else {frame, *spread}
     paints = {i: Paint(picture, scene.graphics) for i, picture in _frames(scene, BACKGROUND, read)}
-    return dict(_frames(scene, CLIP, {0, count // 2, count - 1, frame})), paints
+    return dict(_frames(scene, CLIP, {*_shown_frames(scene), frame})), paints
+
+
+def _shown_frames(scene: Scene) -> set[int]:
+    return {0, scene.frame_count // 2, scene.frame_count - 1}
 
 
 def _frames(scene: Scene, name: str, wanted: set[int]) -> Iterable[tuple[int, Image]]:
@@ -206,9 +254,7 @@ def _frames(scene: Scene, name: str, wanted: set[int]) -> Iterable[tuple[int, Im
         if index in wanted:
             yield index, video.display.picture(frame)[: scene.size[1], : scene.size[0]]
     if index < max(wanted):
-        raise SceneError(
-            f"{scene.folder / name} is cut short. Make the scene again with `counterplay track`."
-        )
+        raise SceneError(f"{scene.folder / name} is cut short. Make the scene again with `track_clip()`.")
 
 
 def _found(picture: Image, name: str | None, path: Path) -> Points:
@@ -220,18 +266,27 @@ def _found(picture: Image, name: str | None, path: Path) -> Points:
     return given_points({"points": marks}, f"The court found in {path}").points(court.name, size_of(picture))
 
 
-def _doubt(missed: Array, among: int, scene: Scene | None) -> str | None:
-    if len(missed) <= 0.05 * among:
+def _is_doubtful(shares: Array) -> bool:
+    return bool((shares < _DOUBTFUL).mean() > 0.05)
+
+
+def _doubt(frames: Array, shares: Array, scene: Scene | None) -> str | None:
+    if not _is_doubtful(shares):
         return None
-    when = (
-        f" between {missed.min() / scene.fps:.1f} and {missed.max() / scene.fps:.1f} s"
-        if scene and among > 1
-        else ""
-    )
+    missed = frames[shares < _DOUBTFUL]
+    when = ""
+    if scene and len(frames) > 1:
+        when = f" between {missed.min() / scene.fps:.1f} and {missed.max() / scene.fps:.1f} s"
     return f"Few of the drawn lines lie on painted ones{when}."
 
 
 def _overlay(
+    pictures: Iterable[tuple[int, Image]], cameras: Calibration, marks: dict[int, Points], scene: Scene | None
+) -> Image:
+    return np.vstack([_panel(picture, cameras, at, marks.get(at), scene) for at, picture in pictures])
+
+
+def _panel(
     picture: Image, cameras: Calibration, frame: int, points: Points | None, scene: Scene | None
 ) -> Image:
     """Dashed lines, so that the paint shows between the dashes."""

@@ -2,23 +2,28 @@
 
 from pathlib import Path
 
-from counterplay.conditioning.ball_script import script_ball
-from counterplay.conditioning.goals import brief_of
-from counterplay.conditioning.play import Play
-from counterplay.conditioning.problems import Problem
-from counterplay.conditioning.scripting import Enactment, enact
-from counterplay.core.scene import Scene
 from counterplay.core.tracks import Tracks
-from counterplay.trackers.ball_path import ball_of
+from counterplay.motion.problems import Problem
+from counterplay.motion.resolve import resolve_play
+from counterplay.plays.play import Play
+from counterplay.scene.folder import Scene
 
 
 def check_play(scene: Scene | str | Path, play: Play | Tracks | str | Path) -> list[Problem]:
-    """What is impossible or suspect in the changes that a play makes, in order of time. Nothing is logged."""
+    """Find what is impossible or suspect in the changes that a play makes. Nothing is logged.
+
+    Args:
+        scene: A scene, or its folder.
+        play: A play, complete tracks, or the file of either. The ball is judged only if it is passed or shot.
+
+    Returns:
+        The problems, in order of time.
+
+    Example:
+        ```python
+        for problem in check_play("scene", Play().pace(3, 3.0)):
+            print(problem.kind, problem.text)
+        ```
+    """
     scene = scene if isinstance(scene, Scene) else Scene(scene)
-    return problems_in(scene, enact(scene, play))
-
-
-def problems_in(scene: Scene, enacted: Enactment) -> list[Problem]:
-    has_passes = isinstance(enacted.play, Play) and enacted.play.ball
-    ball = script_ball(scene, brief_of(scene, enacted), ball_of(scene)) if has_passes else None
-    return sorted(enacted.problems + (ball.problems if ball else []), key=lambda problem: problem.start)
+    return sorted(resolve_play(scene, play, carried_ball=False).problems, key=lambda problem: problem.start)

@@ -1,7 +1,5 @@
 """Tracks in metres, as a table."""
 
-from __future__ import annotations
-
 import logging
 from pathlib import Path
 
@@ -9,20 +7,30 @@ import numpy as np
 import pandas as pd
 
 from counterplay.core.errors import CourtError, OutputError
-from counterplay.core.outputs import staged_file
-from counterplay.core.scene import Scene
 from counterplay.core.tracks import Role, Tracks
 from counterplay.courts.positions import ground_paths, speeds
 from counterplay.courts.storage import required_calibration
+from counterplay.io.outputs import output_file
+from counterplay.scene.folder import Scene
 
 log = logging.getLogger(__name__)
 
 
 def positions_of(scene: Scene | str | Path, tracks: Tracks | None = None) -> pd.DataFrame:
-    """One row for each person in each frame: frame, time, id, team, role, x, y, speed and zone.
+    """Measure where everyone stands in a calibrated scene. The ball is left out.
 
-    Units are seconds and metres, in the court's axes. `tracks` are by default the scene's own; others must be
-    of the same camera, and take their teams from the scene's ids. The ball is left out.
+    Args:
+        scene: A scene, or its folder.
+        tracks: Other tracks of the same camera, such as a simulated play's. Their ids give their teams.
+
+    Returns:
+        A row for each person in each frame: `frame`, `time` (s), `id`, `team` (0, 1 or empty), `role` (player
+            or referee), `x` and `y` (m, smoothed over a stride), `speed` (m/s), and `zone` (empty in none).
+
+    Example:
+        ```python
+        positions_of("scene").groupby("id").speed.max()
+        ```
     """
     scene = scene if isinstance(scene, Scene) else Scene(scene)
     calibration = required_calibration(scene, "measuring positions")
@@ -34,7 +42,7 @@ def positions_of(scene: Scene | str | Path, tracks: Tracks | None = None) -> pd.
             f"{len(calibration) - 1}. Give tracks of this scene."
         )
     if len(set(zip(people.frame, people.id, strict=True))) < len(people):
-        raise CourtError("The tracks have two boxes for one id in one frame. Give each person his own id.")
+        raise CourtError("The tracks have two boxes for one id in one frame. Give each person their own id.")
     measured = np.empty((len(people), 3))
     for number, path in ground_paths(people, calibration, scene.fps).items():
         rows = people.id == number
@@ -59,15 +67,6 @@ def write_positions(scene: Scene | str | Path, output: Path) -> pd.DataFrame:
     if output.suffix.lower() != ".csv":
         raise OutputError(f"Positions are written as CSV, so {output} must end in .csv.")
     table = positions_of(scene)
-    with staged_file(output) as draft:
-        if output.is_file() and _header(output) not in ("", ",".join(table.columns)):
-            raise OutputError(
-                f"{output} has other columns than a table of positions. Move it, or give -o another name."
-            )
+    with output_file(output, by="positions") as draft:
         table.round({"time": 6, "x": 3, "y": 3, "speed": 3}).to_csv(draft, index=False)
     return table
-
-
-def _header(path: Path) -> str:
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        return file.read(1000).strip().partition("\n")[0]

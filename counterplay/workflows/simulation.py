@@ -2,44 +2,48 @@
 
 import json
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from counterplay.conditioning import Play
-from counterplay.conditioning.departures import departures
-from counterplay.conditioning.goals import brief
-from counterplay.conditioning.problems import Problem
-from counterplay.conditioning.scripting import enact, open_play
-from counterplay.core.box_files import write_boxes
-from counterplay.core.digests import digest_of
+from counterplay.conditioning.inputs import generator_inputs
+from counterplay.core.arrays import Image
 from counterplay.core.errors import CounterplayError, OutputError, SceneError
-from counterplay.core.outputs import refuse_to_overwrite, staged_folder
+from counterplay.core.notices import warning_once
 from counterplay.core.parallel import together
 from counterplay.core.progress import steps
-from counterplay.core.scene import MANIFEST, Scene
 from counterplay.core.showing import Shown
 from counterplay.core.tracks import Tracks
-from counterplay.core.video import read_clip, write_video
-from counterplay.core.video.writing import recorded
-from counterplay.simulate import load_generator
-from counterplay.simulate.base import settings_of
+from counterplay.evaluate.what_if import Scores, score_play, track_players
+from counterplay.io.boxes import write_boxes
+from counterplay.io.digests import digest_of
+from counterplay.io.inputs import parse_json
+from counterplay.io.outputs import check_output, output_folder
+from counterplay.io.outputs.ownership import no_newer_than
+from counterplay.io.scene_files import MANIFEST
+from counterplay.io.video import read_clip, write_video
+from counterplay.io.video.writing import recorded
+from counterplay.motion.problems import Problem
+from counterplay.motion.resolve import resolve_play
+from counterplay.motion.resolve_players import resolve_players
+from counterplay.motion.trajectories import Trajectories
+from counterplay.overlays.previews import side_by_side
+from counterplay.plays.opening import OpenPlay, open_play
+from counterplay.plays.play import Play
+from counterplay.scene.folder import Scene
+from counterplay.simulate.base import Generator, frames_from, settings_of
+from counterplay.simulate.identity import identity_of, load_current
+from counterplay.simulate.run_files import COMPARISON, RECORD, SCRIPTED_BOXES, TRACKED_BOXES, VIDEO
+from counterplay.simulate.scene_requests import request_for
 from counterplay.trackers import Detector, load_detector
 from counterplay.trackers.detectors import load_recorded_detector
-from counterplay.workflows.backdrops import request_for, scripted_ball
-from counterplay.workflows.previews import side_by_side
-from counterplay.workflows.scoring import Scores, court_scores, score_tracks, track_players
+from counterplay.workflows.scene_folders import new_scene
+from counterplay.workflows.tracking import track_clip
 
-VIDEO, COMPARISON, SCRIPT, FOUND, RECORD = (
-    "generated.mp4",
-    "compare.mp4",
-    "boxes.txt",
-    "tracked.txt",
-    "run.json",
-)
+_FILES = [VIDEO, COMPARISON, SCRIPTED_BOXES, RECORD]
 _RECORD_VERSION = 1
 _COMPARISON_CRF = 22
 
@@ -48,16 +52,24 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Simulation(Shown):
+    """What `simulate_play` made.
+
+    Attributes:
+        video: The generated video.
+        comparison: The real clip beside the generated one, with the paths drawn.
+        tracks: Where the play asked each player to be.
+        scores: None unless they were asked for.
+        problems: What is impossible or suspect in the play.
+    """
+
     video: Path
-    #: The real clip beside the generated one, with the paths drawn.
     comparison: Path
-    #: Where the play asked each player to be.
     tracks: Tracks = field(repr=False)
     scores: Scores | None
-    #: What is impossible or suspect in the play.
     problems: list[Problem] = field(default_factory=list, repr=False)
 
 
+@warning_once()
 def simulate_play(
     scene: Scene | str | Path,
     play: Play | Tracks | str | Path,
@@ -69,90 +81,131 @@ def simulate_play(
     score: bool = False,
     detector: Detector | str | Path | None = None,
 ) -> Simulation:
-    """Generate the video of `play` into the folder `output`.
+    """Generate the video of a play.
 
-    `scene` may also be a clip, which is first tracked into `output/scene`. `play` is a `Play`, its YAML
-    file, or complete tracks. `settings` are the generator's, such as `{"lora": path}` for `wan`. `score`
-    tracks the result afresh, by default with the scene's own detector.
+    Args:
+        scene: A scene or its folder; or a clip, which is tracked into `output/scene` unless it already is.
+        play: A play or complete tracks; or a YAML file, `run.json`, `captions.json#ID` or box file.
+        output: The folder to write.
+        generator: "composite", "wan" on a GPU, or another registered name.
+        settings: The generator's, such as `{"lora": path}` for `wan`.
+        seed: For generators that draw random numbers.
+        score: Whether to track the result afresh and compare it with the play.
+        detector: For tracking a clip, and for the score, which by default uses the scene's own.
+
+    Returns:
+        The videos, the scripted tracks, the play's problems and any scores.
+
+    Example:
+        ```python
+        print(simulate_play("scene", Play().delay(3, 0.5), "what_if").video)
+        ```
     """
+    # Open the inputs, the quickest to fail first.
     folder, opened = Path(output), open_play(play)
-    check_output(folder)
-    maker = load_generator(generator, settings)
+    sources = [play, *([] if isinstance(scene, Scene) or Path(scene).is_dir() else [scene])]
+    check_run(folder, sources, score=score)
+    maker = load_current(generator, settings)
     if not isinstance(scene, Scene):
-        if Path(scene).resolve() in [(folder / name).resolve() for name in (VIDEO, COMPARISON)]:
-            raise OutputError(
-                f"A run in {folder} would replace {scene} itself. Choose another output folder."
-            )
-        scene = _open_or_track(Path(scene), folder / "scene", play, detector)
-    chosen = settings_of(maker, settings)
-    asked = brief(scene, opened if isinstance(opened, Play) else play, chosen.get("sport"))
-    scripted = asked.tracks
+        scene = _open_or_track(Path(scene), folder / "scene", opened, detector)
+    setup = _describe_generator(generator, maker, settings, seed, folder)
+
+    # Resolve the play into trajectories.
+    sport = (settings or {}).get("sport")
+    resolved = resolve_play(scene, opened, sport=sport or setup["settings"].get("sport"))
+    resolved.warn()
+    if not (resolved.stored_changes or resolved.changed_ball):
+        log.warning("The play leaves every player on or next to their real path, so nothing changes.")
+
+    # Turn those into the generator's request.
     together(lambda: scene.frames, lambda: scene.background)
-    ball = scripted_ball(scene, asked)
-    problems = asked.problems + (ball.problems if ball else [])
-    if not (ball and ball.changed.any()) and not departures(
-        scene.tracks.players, scripted, scene.frame_count
-    ):
-        log.warning("The play leaves every player on or next to his real path, so nothing changes.")
+    request = request_for(generator_inputs(resolved, sport), maker, seed)
     judge = None
     if score:
         judge = load_detector(detector) if detector else load_recorded_detector(scene.manifest.detector)
-    request = request_for(scene, asked, ball, maker, seed)
 
-    with staged_folder(folder, marker=RECORD) as draft:
-        write_boxes(draft / SCRIPT, scripted)
-        frames, fps = steps(maker.generate(request), "Generating", scene.frame_count), scene.manifest.fps
-        new, real = (ball.places, ball.real_places) if ball else (None, None)
-        with closing(recorded(draft / VIDEO, frames, fps)) as generated:
-            pairs = side_by_side(scene, scripted, generated, new, real_ball=real, copies=asked.copies)
-            write_video(draft / COMPARISON, pairs, fps, crf=_COMPARISON_CRF, preset="ultrafast")
-        scores = None
-        if judge:
-            found = track_players(read_clip(draft / VIDEO), judge)
-            write_boxes(draft / FOUND, found)
-            scores = score_tracks(scene.tracks.players, scripted, found)
-            scores = replace(scores, **court_scores(scene, asked, found))
-        record = {
-            "version": _RECORD_VERSION,
-            "counterplay": version("counterplay"),
-            "scene": str(scene.folder.resolve()),
-            "fingerprint": scene.tracks.players.fingerprint(),
-            "generator": generator,
-            "settings": chosen,
-            "seed": seed,
-            "sees_real_clip": "scene" in maker.needs,
-            "play": asked.play.content(scene) if isinstance(asked.play, Play) else SCRIPT,
-            "problems": [asdict(problem) for problem in problems],
-            "scores": asdict(scores) | {"detector": judge.name} if scores and judge else None,
-        }
-        (draft / RECORD).write_text(json.dumps(record, indent=2, default=str) + "\n", encoding="utf-8")
-    if not score:
-        (folder / FOUND).unlink(missing_ok=True)  # it described the video that has just been replaced
-    return Simulation(folder / VIDEO, folder / COMPARISON, scripted, scores, problems)
+    # Generate, score and record.
+    with output_folder(folder, by="simulate", inputs=sources, recognise=_recognised) as draft:
+        write_boxes(draft / SCRIPTED_BOXES, resolved.tracks)
+        _write_videos(draft, scene, resolved, frames_from(maker, request))
+        scores = _score(draft, scene, resolved, judge) if judge else None
+        scored = asdict(scores) | {"detector": judge.name} if scores and judge else None
+        _write_record(draft, scene, setup, resolved, scored)
+    return Simulation(folder / VIDEO, folder / COMPARISON, resolved.tracks, scores, resolved.problems)
 
 
-def check_output(folder: Path) -> None:
+def _describe_generator(
+    name: str, generator: Generator, settings: Mapping[str, Any] | None, seed: int, output: Path
+) -> dict[str, Any]:
+    """The generator's part of the record."""
+    chosen = settings_of(generator, settings)
+    identity = identity_of(name, chosen, output=output)
+    return {
+        "generator": name,
+        "settings": chosen,
+        "identity": identity.digests() | {"writes": identity.files.writes()},
+        "seed": seed,
+        "sees_real_clip": "scene" in generator.needs,
+    }
+
+
+def _write_videos(draft: Path, scene: Scene, resolved: Trajectories, frames: Iterator[Image]) -> None:
+    fps = scene.manifest.fps
+    with closing(recorded(draft / VIDEO, steps(frames, "Generating", scene.frame_count), fps)) as generated:
+        pairs = side_by_side(scene, resolved, generated)
+        write_video(draft / COMPARISON, pairs, fps, crf=_COMPARISON_CRF, preset="ultrafast")
+
+
+def _score(draft: Path, scene: Scene, resolved: Trajectories, judge: Detector) -> Scores:
+    found = track_players(read_clip(draft / VIDEO), judge)
+    write_boxes(draft / TRACKED_BOXES, found)
+    return score_play(scene.tracks.players, resolved, found)
+
+
+def _write_record(
+    draft: Path, scene: Scene, setup: Mapping[str, Any], resolved: Trajectories, scores: dict[str, Any] | None
+) -> None:
+    record = {
+        "version": _RECORD_VERSION,
+        "counterplay": version("counterplay"),
+        "scene": str(scene.folder.resolve()),
+        "fingerprint": scene.tracks.players.fingerprint(),
+        **setup,
+        "play": SCRIPTED_BOXES if resolved.is_boxes else resolved.play.content(scene),
+        "problems": [asdict(problem) for problem in resolved.problems],
+        "scores": scores,
+    }
+    (draft / RECORD).write_text(json.dumps(record, indent=2, default=str) + "\n", encoding="utf-8")
+
+
+def check_run(folder: Path, inputs: Iterable[object] = (), *, score: bool) -> None:
     """Raise, before any long work, if a run could not be written to `folder`."""
     # A scene first, since its box file would otherwise be refused as a stranger's.
-    refuse_to_overwrite(folder, [], marker=RECORD)
-    if (folder / MANIFEST).exists():
+    check_output(folder, by="simulate", names=[])
+    if (folder / MANIFEST).exists() and (folder / SCRIPTED_BOXES).exists():
         raise OutputError(
-            f"{folder} is a scene, and its {SCRIPT} would be replaced. Choose another output folder."
+            f"{folder} is a scene, and its {SCRIPTED_BOXES} would be replaced. Choose another output folder."
         )
-    refuse_to_overwrite(folder, [VIDEO, COMPARISON, SCRIPT, FOUND, RECORD], marker=RECORD)
+    names = [*_FILES, TRACKED_BOXES] if score else _FILES
+    check_output(folder, by="simulate", inputs=inputs, names=names, recognise=_recognised)
+
+
+def _recognised(folder: Path) -> list[str]:
+    with suppress(OSError, ValueError, TypeError):
+        record = parse_json((folder / RECORD).read_bytes())
+        if {"counterplay", "fingerprint", "generator", "play", "scores"} <= set(record):
+            names = [*_FILES, TRACKED_BOXES] if record["scores"] else _FILES
+            return no_newer_than(folder, names, last=[RECORD])
+    return []
 
 
 def _open_or_track(
-    path: Path, scene_folder: Path, play: Play | Tracks | str | Path, detector: Detector | str | Path | None
+    path: Path, scene_folder: Path, play: OpenPlay, detector: Detector | str | Path | None
 ) -> Scene:
     if path.is_dir():
         return Scene(path)
     if not path.exists():
-        raise CounterplayError(
-            f"{path} does not exist. Give a scene folder from `counterplay track`, or a video."
-        )
-    from counterplay.workflows.tracking import keep_users_work, track_clip  # slow, and seldom needed here
-
+        raise CounterplayError(f"{path} does not exist. Give a scene folder from `track_clip()`, or a video.")
     if not (scene_folder / MANIFEST).exists():
         log.info("Tracking %s into %s.", path, scene_folder)
         # The scene stays even if the play does not fit it, since its preview shows the ids.
@@ -165,8 +218,7 @@ def _open_or_track(
             log.info("%s is already tracked, in %s.", path, scene_folder)
             return earlier
     log.info("Tracking %s, to replace %s.", path, scene_folder)
-    with staged_folder(scene_folder, marker=MANIFEST) as draft:
+    with new_scene(scene_folder, inputs=[path]) as draft:
         # An earlier scene only gives way to one that the play fits.
-        enact(track_clip(path, draft, detector=finder), play)
-        keep_users_work(scene_folder, draft)
+        resolve_players(track_clip(path, draft, detector=finder), play)
     return Scene(scene_folder)

@@ -9,9 +9,9 @@ from typer.testing import CliRunner
 
 from counterplay import track_clip
 from counterplay.cli import app
-from counterplay.core.box_files import write_boxes
-from counterplay.core.video import write_video
 from counterplay.drawn import DrawnMatch
+from counterplay.io.boxes import write_boxes
+from counterplay.io.video import write_video
 from counterplay.trackers import detectors
 
 
@@ -66,6 +66,6 @@ def cli(workspace, blob_detector, tmp_path, monkeypatch):
     """Works in a folder with clip.mp4, true.txt, play.yaml, and an earlier scene/ and out/."""
     shutil.copytree(workspace, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(detectors, "_default_detector", lambda: blob_detector)
-    monkeypatch.setattr(detectors, "HubDetector", {"blobs": blob_detector}.__getitem__)
+    known = dict.fromkeys(["blobs", detectors.DEFAULT_HUB_MODEL], blob_detector)
+    monkeypatch.setattr(detectors, "HubDetector", lambda name, device: known[name])
     return Terminal(tmp_path)

@@ -2,8 +2,8 @@
 
 import pytest
 
-from benchmarks.ball import centres, true_ball
 from counterplay import Scene
+from tests.support.ball import centres, true_ball
 
 
 @pytest.mark.slow

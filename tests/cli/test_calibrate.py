@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.calibration import clicks
-from counterplay.core.video import write_png
 from counterplay.courts.storage import read_calibration
+from counterplay.io.pictures import write_png
+from tests.support.calibration import clicks
 
 
 @pytest.fixture(autouse=True)
@@ -62,17 +62,55 @@ def test_mistakes_are_named_and_change_nothing(cli, arguments, cause):
     assert cause in cli.refusal("calibrate", *arguments.split())
 
 
-def test_points_that_miss_the_paint_are_doubted_and_the_earlier_calibration_is_kept(cli, short_match):
+def miss_the_paint(match, by=14):
+    moved = {name: [x + by, y + by] for name, (x, y) in clicks(match, 0, noise=0).items()}
+    Path("moved.json").write_text(json.dumps({"court": "drawn", "points": moved}))
+
+
+def test_points_that_miss_the_paint_replace_a_good_calibration_only_by_force(cli, short_match):
     command, camera = ("calibrate", "pictures/frame.png", "--points"), Path("frame.calibration.camera.json")
     first, good = cli.answer(*command, "points.json"), camera.read_bytes()
-    assert (first["doubt"], first["replaced"]) == (None, None)
-    moved = {name: [x + 14, y + 14] for name, (x, y) in clicks(short_match, 0, noise=0).items()}
-    Path("moved.json").write_text(json.dumps({"court": "drawn", "points": moved}))
-    said = cli.run(*command, "moved.json").stdout
+    assert (first["doubt"], first["replaced"], first["rejected"]) == (None, None, False)
+    overlay = Path(first["overlay"]).read_bytes()
+    miss_the_paint(short_match)
+    bad = cli.answer(*command, "moved.json")
+    assert "Few of the drawn lines" in bad["doubt"]
+    assert (bad["rejected"], bad["calibration"], bad["lines_px"]) == (True, None, None)
+    assert (camera.read_bytes(), Path(first["overlay"]).read_bytes()) == (good, overlay)
+    assert Path(bad["overlay"]).read_bytes() != overlay
+
+    said = cli.run(*command, "moved.json", "--force").stdout
     assert "doubtful" in said
     assert "median" not in said
     assert "kept as frame.calibration.camera.old.json" in said
-    again = cli.answer(*command, "moved.json")
-    assert "Few of the drawn lines" in again["doubt"]
-    assert (again["lines_px"], again["replaced"]) == (None, None)
+    assert cli.answer(*command, "moved.json")["replaced"] is None
     assert Path("frame.calibration.camera.old.json").read_bytes() == good != camera.read_bytes()
+
+
+@pytest.mark.slow
+def test_a_doubt_is_told_once_by_every_command_that_uses_the_calibration(cli, short_match):
+    miss_the_paint(short_match, by=30)  # through a shot, the lines would pull a smaller slip into place
+    assert "no earlier calibration" in cli.refusal("calibrate", "scene", "--undo")
+    cli.answer("calibrate", "scene", "--points", "points.json")
+    good = Path("scene/calibration.json").read_bytes()
+    assert cli.answer("calibrate", "scene", "--points", "moved.json", "--force")["doubt"]
+    for command in (
+        "positions scene -o positions.csv",
+        "preview scene -o preview.png",
+        "simulate scene --play play.yaml -o out",
+        "sweep scene --player 3 --vary delay=0.1,0.2 --no-videos -o swept",
+    ):
+        assert cli.run(*command.split()).stderr.count("The calibration of scene is doubtful") == 1, command
+    assert cli.answer("calibrate", "scene", "--undo") == {"court": "drawn", "doubt": None}
+    assert Path("scene/calibration.json").read_bytes() == good
+    assert "doubtful" not in cli.run("preview", "scene", "-o", "preview.png").stderr
+
+
+@pytest.mark.parametrize("name", ["out.png", "out.camera.json"])
+@pytest.mark.parametrize("was_ours", [False, True])
+def test_a_foreign_or_changed_file_is_not_replaced(cli, name, was_ours):
+    command = ["calibrate", "pictures/frame.png", "--points", "points.json", "-o", "out.png"]
+    if was_ours:
+        cli.answer(*command)
+    Path(name).write_text("mine")
+    assert name in cli.refusal(*command)

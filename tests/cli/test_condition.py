@@ -6,7 +6,7 @@ import PIL.Image
 import pytest
 
 from counterplay import Scene
-from counterplay.core.video import read_clip
+from counterplay.io.video import read_clip
 
 GOLDEN = Path(__file__).parents[1] / "golden" / "conditioning"
 SMALL = ["--size", "160x96", "--frames", 5]
@@ -90,7 +90,9 @@ def test_a_second_run_leaves_nothing_of_the_first_and_all_of_the_users(cli):
     cli.answer("condition", "--boxes", "true.txt", *SMALL, "-o", "in")
     assert names("in") == ["conditioning.json", "control", "control.mp4", "prompt.txt"]
     assert names("in/control") == [*(f"00{frame}.png" for frame in range(5)), "notes.txt"]
-    assert "prompt.txt is in the way" in cli.refusal("condition", "scene", "--play", "play.yaml", "-o", "in")
+    assert "prompt.txt has been changed" in cli.refusal(
+        "condition", "scene", "--play", "play.yaml", "-o", "in"
+    )
 
 
 @pytest.mark.parametrize(
@@ -103,7 +105,7 @@ def test_a_second_run_leaves_nothing_of_the_first_and_all_of_the_users(cli):
         ("scene --play play.yaml --frames 5", "its own size"),
         ("scene --play play.yaml --for sora", "ati, magicmotion, wan-move, vace"),
         ("scene --play none.json#1", "none.json"),
-        ("scene --play play.yaml --for wan-move -o scene", "boxes.txt is in the way"),
+        ("scene --play play.yaml --for wan-move -o scene", "already holds boxes.txt"),
         ("--boxes true.txt --size 64x64 --frames 5 --for ati", "needs a first frame"),
         ("--boxes true.txt --size 64x64 --frames 0", "--frames is 0"),
         ("--boxes true.txt --size 99999x64 --frames 5", "--size is 99999x64"),

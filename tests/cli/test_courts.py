@@ -35,12 +35,12 @@ def test_positions_are_written(calibrated_scene, match, tmp_path):
     assert table.x[0] == pytest.approx(match.court_positions(table.id[0])[0, 0], abs=0.3)
 
 
-def test_positions_replace_only_positions(calibrated_scene, tmp_path):
+@pytest.mark.parametrize("text", ["time,player,x,y\n0,7,1,2\n", "frame,time,id,team,role,x,y,speed,zone\n"])
+def test_positions_replace_no_table_of_the_users(calibrated_scene, tmp_path, text):
     file = tmp_path / "p.csv"
-    for text, status in [("time,player,x,y\n0,7,1,2\n", 2), ("frame,time,id,team,role,x,y,speed,zone\n", 0)]:
-        file.write_text(text)
-        assert run("positions", calibrated_scene.folder, "-o", file).exit_code == status
-        assert (file.read_text() == text) == bool(status)
+    file.write_text(text)
+    assert run("positions", calibrated_scene.folder, "-o", file).exit_code == 2
+    assert file.read_text() == text
 
 
 def test_mistakes_are_named_and_nothing_is_written(scene, tmp_path):

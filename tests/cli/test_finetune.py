@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import socket
@@ -13,7 +14,9 @@ import pytest
 from safetensors import safe_open
 
 from counterplay.results import Store
+from tests import cards
 from tests.finetune.small_data import write_small_data
+from tests.kills import leftovers, states_at_each_rename
 
 pytestmark = pytest.mark.slow
 
@@ -45,6 +48,7 @@ def difference(first, second):
     return max((first[key] - second[key]).abs().max().item() for key in first)
 
 
+@pytest.mark.training
 def test_t7_trains_by_the_recipe_and_is_validated_into_the_store(cli, command):
     flags = [*command, "--detector", "blobs", "--validate-every", 100, "-o", "run"]
     result = cli.answer(*flags)
@@ -66,6 +70,7 @@ def test_t7_trains_by_the_recipe_and_is_validated_into_the_store(cli, command):
     assert "another run: data was" in cli.refusal(*flags)
 
 
+@pytest.mark.training
 def test_t8_starts_from_a_t7_lora_and_validation_leaves_its_weights_alone(cli, command):
     start = cli.answer(*command, "--rank", 2, "--steps", 1, "--val-clips", 0, "-o", "t7")["lora"]
     flags = [*command, "--task", "t8", "--from-lora", start, "--batch-size", 5]
@@ -76,6 +81,7 @@ def test_t8_starts_from_a_t7_lora_and_validation_leaves_its_weights_alone(cli, c
     assert difference(cli.folder / "t8", cli.folder / "unwatched") == 0
 
 
+@pytest.mark.training
 def test_clips_are_encoded_once_and_a_damaged_entry_again(cli, command, monkeypatch):
     monkeypatch.setenv("COUNTERPLAY_CACHE", str(cli.folder / "cache"))
     (cli.folder / "two.txt").write_text("0000000\n0000001\n")
@@ -89,6 +95,7 @@ def test_clips_are_encoded_once_and_a_damaged_entry_again(cli, command, monkeypa
     assert difference(cli.folder / "first", cli.folder / "second") == 0
 
 
+@pytest.mark.training
 def test_a_killed_run_resumes_to_the_same_weights(cli, command, monkeypatch):
     import torch
 
@@ -107,6 +114,8 @@ def test_a_killed_run_resumes_to_the_same_weights(cli, command, monkeypatch):
     assert difference(killed, cli.folder / "whole") == 0
 
 
+@pytest.mark.training
+@pytest.mark.thorough
 def test_two_processes_match_one_though_one_sits_out_the_last_batch(cli, command):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
@@ -155,7 +164,80 @@ def test_a_mistake_is_refused(cli, command, flags, words):
     assert words in cli.refusal(*command, "-o", "run", *flags.split())
 
 
-def test_the_full_size_model_is_refused_without_a_gpu(cli, command, monkeypatch):
-    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
-    monkeypatch.setattr("huggingface_hub.snapshot_download", lambda *_, **__: pytest.fail("It downloaded."))
-    assert "GPU" in cli.refusal(*command[:2], "-o", "run")
+@pytest.fixture
+def full_size(command, monkeypatch):
+    """The default model, whose download is the first thing after the checks."""
+    from accelerate import PartialState
+
+    def download(*_, **__):
+        raise OSError("The checks were passed.")
+
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", "hub")
+    monkeypatch.setattr("huggingface_hub.snapshot_download", download)
+    monkeypatch.setattr("counterplay.finetune.job.join_processes", lambda on_cpu: PartialState(True))
+    monkeypatch.setattr("counterplay.simulate.wan.placement.choose_device", lambda name: "cpu")
+    cards.leave_free(monkeypatch, gigabytes=100)
+    return [*command[:2], "--val-clips", 0, "-o", "run"]
+
+
+@pytest.mark.parametrize(
+    ("plugged", "driver", "flags", "words"),
+    [
+        ([], 13000, "", "needs a CUDA GPU.*finds none"),
+        ([cards.RTX_4090], 12020, "", r"driver, for CUDA 12\.2, is too old.*580.*/whl/cu126"),
+        ([cards.GTX_1080], 13000, "--device cuda", "no kernels"),
+        ([cards.RTX_3060], 13000, "", r"about 13\.\d GB.*RTX 3060 \(12\.6 GB\).*smaller --size"),
+        ([cards.RTX_4090, cards.RTX_3060], 13000, "--device cuda:1", "RTX 3060"),
+        ([cards.RTX_4090], 13000, "--batch-size 3", "--batch-size for --accumulation"),
+        ([cards.RTX_4090], 13000, "--no-gradient-checkpointing", "keep gradient checkpointing on"),
+        ([cards.RTX_3060], 13000, "--frames 49", "The checks were passed"),
+        ([cards.RTX_4090], 13000, "", "The checks were passed"),
+    ],
+)
+def test_a_card_that_cannot_train_is_refused_before_the_download(
+    cli, full_size, monkeypatch, plugged, driver, flags, words
+):
+    cards.plug_in(monkeypatch, *plugged, driver=driver)
+    assert re.search(words, cli.refusal(*full_size, *flags.split()))
+
+
+@pytest.mark.training
+def test_a_disk_too_small_for_the_cache_is_refused_before_any_encoding(cli, command, monkeypatch):
+    monkeypatch.setenv("COUNTERPLAY_CACHE", str(cache := cli.folder / "cache"))
+    (cli.folder / "two.txt").write_text("0000000\n0000001\n")
+    flags = [*command, "--task", "t8", "--split", "two.txt", "--val-clips", 0, "--frames", 9, "--rank", 1]
+    cards.leave_free(monkeypatch, gigabytes=1e-5)
+    message = cli.refusal(*flags, "--steps", 1, "-o", "run")
+    assert "COUNTERPLAY_CACHE" in message
+    assert not cache.exists()
+
+    foreseen = 1e6 * float(re.search(r"([\d.]+) MB for the cache of 2 clips", message)[1])
+    cards.leave_free(monkeypatch, gigabytes=1)
+    cli.answer(*flags, "--steps", 1, "-o", "run")
+    # The small image encoder gives 5 tokens of 32 float32, and the real one 257.
+    kept = sum(path.stat().st_size for path in cache.rglob("*.safetensors")) + 2 * (257 - 5) * 32 * 4
+    assert foreseen == pytest.approx(kept, rel=0.05)
+    cards.leave_free(monkeypatch, gigabytes=0.5 * kept / 1e9)
+    assert cli.answer(*flags, "--steps", 2, "-o", "run")["resumed_from"] == 1
+
+
+@pytest.mark.training
+def test_validation_replaces_no_foreign_file_and_survives_a_kill_at_each_rename(cli, command):
+    flags = [*command, "--detector", "blobs", "--steps", 1, "--rank", 1]
+    cli.answer(*flags, "--val-clips", 0, "-o", "run")
+    (video := cli.folder / "run/validation/step-000001/0000005.mp4").parent.mkdir(parents=True)
+    video.write_text("mine")
+    refused = cli.run(*flags, "-o", "run")  # after the LoRA has been saved again
+    assert (refused.exit_code, "0000005.mp4" in refused.stderr) == (2, True)
+    assert video.read_text() == "mine"
+
+    video.unlink()
+    results = []
+    states = states_at_each_rename(
+        cli.folder / "run", lambda: results.append(cli.answer(*flags, "-o", "run")), cli.folder / "killed"
+    )
+    in_validation = [state for state in states if leftovers(state / "validation")]
+    assert len(in_validation) == 3  # the video, the list of ids and the figures
+    for state in in_validation:
+        assert cli.answer(*flags, "-o", state)["validation"] == results[0]["validation"]
+        assert leftovers(state) == []

@@ -19,7 +19,7 @@ def test_mends_are_made_listed_and_undone(cli):
     assert "5. Swapped 7 and 4 from 0.00 s" in listed
 
     assert "no fingerprint" in cli.refusal("simulate", "scene", "--play", "play.yaml", "-o", "out")
-    assert "exists already" in cli.refusal("mend", "carry", "scene", "saved.yaml", "-o", "saved.yaml")
+    assert "is an input" in cli.refusal("mend", "carry", "scene", "saved.yaml", "-o", "saved.yaml")
     assert list(
         Play.load(cli.answer("mend", "carry", "scene", "saved.yaml", "-o", "new.yaml")["play"]).players
     ) == [4]

@@ -1,3 +1,5 @@
+import csv
+import io
 import json
 import subprocess
 import sys
@@ -16,6 +18,9 @@ def workspace(tmp_path_factory):
         clips = {f"000{at}": ClipResult("evaluated", {"hota": level + at / 100}) for at in range(3)}
         usual = {"task": "t7", "split": "test", "protocol": "strict-1"}
         store.add(Run(name=name, instruments={"tracker": tracker}, clips=clips, **usual))
+    Store(folder / "other.db")
+    (folder / "ref").mkdir()
+    (folder / "ref" / "c1.txt").write_text("0,1,0.1,0.1,0.2,0.2\n")
     return folder
 
 
@@ -71,6 +76,39 @@ def test_chosen_runs_move_to_another_store(cli):
     assert Store("new/mine.db").get("copy").clips == Store().get("wan").clips
 
 
+def test_importing_twice_gives_one_run(cli):
+    cli.answer("results", "export", "wan", "-o", "wan.json")
+    for store in ("team.db", "new.db", "new.db"):
+        assert cli.answer("results", "import", "wan.json", "--store", store)["runs"][0]["id"] == 1
+    assert "is the same work as run 1" in cli.notices
+    assert [len(Store(store).list()) for store in ("team.db", "new.db")] == [3, 1]
+
+
+def test_every_repeated_metric_and_task_counts(cli):
+    for name, task in (("x", "t1"), ("y", "t1"), ("x", "t2"), ("x", "t3")):
+        clips = {"1": ClipResult("evaluated", {"a": 1, "b": 2, "c": 3})}
+        Store().add(Run(name=name, task=task, split="test", protocol="official", clips=clips))
+    metrics, tasks = ["--metric", "a", "--metric", "b"], ["--task", "t1", "--task", "T2"]
+    for clips in ([], ["--clips"]):
+        text = cli.run("results", "export", *metrics, *tasks, *clips).stdout
+        found = [(row["id"], row["metric"]) for row in csv.DictReader(io.StringIO(text))]
+        assert sorted(found) == [(run, metric) for run in "456" for metric in "ab"]
+    tables = cli.answer("results", "list", *metrics, *tasks)["leaderboards"]
+    assert [table["conditions"]["task"] + table["metric"] for table in tables] == ["T1a", "T1b", "T2a", "T2b"]
+    compared = cli.answer("results", "compare", 4, 5, *metrics)["differences"]
+    assert [one["metric"] for one in compared] == ["a", "b"]
+
+
+@pytest.mark.parametrize("command", ["report -o a.html", "export -o a.csv"])
+def test_an_output_replaces_only_itself_unchanged(cli, command):
+    arguments = ["results", *command.split()]
+    cli.answer(*arguments), cli.answer(*arguments, "wan")
+    output = cli.folder / arguments[-1]
+    assert "=1+1" not in output.read_text("utf-8")
+    output.write_text("Annotated.")
+    assert "has been changed" in cli.refusal(*arguments)
+
+
 def test_report(cli):
     assert cli.answer("results", "report", "wan") == {"report": "report.html"}
     page = (cli.folder / "report.html").read_text("utf-8")
@@ -95,6 +133,10 @@ def test_report(cli):
         ("export --clips -o table.md", "Only CSV"),
         ("export --format csv -o team.db", "is the store itself"),
         ("report -o team.db", "is the store itself"),
+        ("report -o other.db", "already holds other.db"),
+        ("export --format csv -o ref/c1.txt", "already holds c1.txt"),
+        ("export --format csv --format json", "--format is given 2 values"),
+        ("export --metric hota --metric hoat", "'hoat'. Choose from: hota"),
     ],
 )
 def test_mistakes(cli, arguments, words):

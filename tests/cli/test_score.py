@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from counterplay.core.box_files import read_boxes, write_boxes
+from counterplay.io.boxes import read_boxes, write_boxes
 
 GOLDEN = Path(__file__).parents[1] / "golden"
 REFERENCES = {"t7": GOLDEN / "t7" / "gt", "t8": GOLDEN / "t8" / "captions.json"}
@@ -31,6 +31,17 @@ def test_the_official_figures_reach_the_answer_and_the_store(cli, task):
     assert [(run["id"], run["name"]) for run in cli.answer("results", "list")["runs"]] == [
         (answer["id"], "=1+1")
     ]
+
+
+def test_scoring_again_adds_to_the_run_and_other_tracks_never_do(cli):
+    Path("gt").mkdir(), Path("found").mkdir()
+    shutil.copy("true.txt", "gt/1.txt"), shutil.copy("true.txt", "found/1.txt")
+    scoring = ["score", "t7", "--reference", "gt", "--tracks", "found"]
+    assert [cli.answer(*scoring, *more)["id"] for more in ([], ["--metrics", "tracking"], [])] == [1, 1, 1]
+    assert cli.answer("results", "show", 1)["figures"]["hota"]["mean"] == pytest.approx(1)
+    true = read_boxes("true.txt")
+    write_boxes("found/1.txt", true.replace(id=true.id + 100))  # other tracks, with the very same score
+    assert cli.answer(*scoring)["id"] == 2
 
 
 def test_the_text_gives_the_interval_and_the_counts(cli):
@@ -59,6 +70,9 @@ def test_scoring_box_files_loads_no_torch():
         ([*TRACKS, "--judge", "x"], "t7 has no metric 'goals'"),
         ([*TRACKS, "--detector", "x"], "--detector is only for"),
         ([*TRACKS, "--setting", "steps"], "KEY=VALUE"),
+        ([*TRACKS, "--setting", "steps=1", "--setting", "steps=2"], "gives steps two values"),
+        ([*TRACKS, "--tracks", "other"], "--tracks is given 2 values"),
+        (["--baseline", "frozen", "--baseline", "ceiling"], "--baseline is given 2 values"),
         ([*TRACKS, "-o", "out"], "already holds run.json"),
     ],
 )

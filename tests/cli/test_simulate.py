@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from counterplay import Play, Scene
-from counterplay.core.box_files import read_boxes, write_boxes
-from counterplay.core.video import read_clip
+from counterplay.io.boxes import read_boxes, write_boxes
+from counterplay.io.video import read_clip
 from counterplay.workflows import demo, tracking
 
 
@@ -19,7 +19,7 @@ def record(folder):
 @pytest.fixture
 def forbid_tracking(monkeypatch):
     def forbid():
-        for name in ("scan", "adopt", "separate", "load_detector"):
+        for name in ("scan", "analyse_given", "separate", "load_detector"):
             monkeypatch.setattr(tracking, name, lambda *_: pytest.fail("tracked again"))
 
     return forbid

@@ -8,10 +8,10 @@ import PIL.Image
 import pytest
 
 from counterplay import Scene
-from counterplay.core.box_files import read_boxes, write_boxes
 from counterplay.core.boxes import iou
-from counterplay.core.video import read_clip, write_video
 from counterplay.drawn import DrawnMatch
+from counterplay.io.boxes import read_boxes, write_boxes
+from counterplay.io.video import read_clip, write_video
 
 
 def difference(first, second):
@@ -66,7 +66,7 @@ def test_a_folder_of_frames(cli, short_match):
 
 
 @pytest.mark.parametrize(
-    ("count", "frames"), [(8, 4), pytest.param(180, 81, marks=pytest.mark.slow)], ids=["short", "long"]
+    ("count", "frames"), [(8, 4), pytest.param(180, 81, marks=pytest.mark.thorough)], ids=["short", "long"]
 )
 def test_the_svi_preset(cli, count, frames):
     write_video(Path("fast.mp4"), DrawnMatch(size=(208, 120), fps=30, frames=count).frames(), Fraction(30))
@@ -74,7 +74,7 @@ def test_the_svi_preset(cli, count, frames):
     answer = cli.answer("track", "fast.mp4", "-o", "svi", "--preset", "svi", "--boxes", "svi.txt")
     assert (answer["frames"], answer["fps"], answer["size"]) == (frames, 15, [832, 480])
     assert ("only 4 of the 81" in cli.notices) == (frames == 4)
-    assert "after resampling: 832x480 at 15 fps" in cli.notices
+    assert Path("svi/boxes.txt").read_text() == Path("svi.txt").read_text()
 
 
 def write_sideways(path, frames):

@@ -1,18 +1,20 @@
-"""`simulate --generator wan`, `bench` and `doctor`. The models are tiny ones of the real classes."""
+"""`simulate --generator wan` and `bench`. The models are tiny ones of the real classes."""
 
 import json
+import re
 import shutil
-from importlib.metadata import metadata
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from counterplay import Scene
-from counterplay.conditioning.goals import brief
-from counterplay.core.video import read_clip
+from counterplay.conditioning.inputs import generator_inputs
+from counterplay.io.video import read_clip
+from counterplay.motion.resolve_players import resolve_players
 from counterplay.results import Store
-from counterplay.simulate.wan import needs
+from tests import cards
+from tests.finetune.small_data import write_small_data
 
 pytestmark = pytest.mark.slow
 
@@ -79,10 +81,11 @@ def test_a_play_goes_through_every_model_to_a_repeatable_video(cli, small_wan, l
 
 
 def test_the_prompt_keeps_its_trained_part_whatever_names_the_sport(cli):
-    Path("play.yaml").write_text("instruction: He is gone.\nplayers:\n  7: {remove: true}\n")
+    Path("play.yaml").write_text("instruction: They are gone.\nplayers:\n  7: {remove: true}\n")
     for sport, word in ((None, "sports"), ("hockey", "hockey")):
         assert (
-            brief(Scene("scene"), "play.yaml", sport).prompt == f"a realistic {word} game video. He is gone."
+            generator_inputs(resolve_players(Scene("scene"), "play.yaml", sport)).prompt
+            == f"a realistic {word} game video. They are gone."
         )
 
 
@@ -101,8 +104,27 @@ def test_without_a_gpu_it_says_what_it_needs_before_any_work(cli, lora, monkeypa
     ]
     message = cli.refusal(*command)
     assert all(part in message for part in ("CUDA GPU", "about 20 GB", "composite"))
-    monkeypatch.setattr(needs, "gpus", lambda: [needs.Gpu("Tesla T4", 16, bfloat16=False)])
-    assert "Tesla T4 (16 GB, no bfloat16)" in cli.refusal(*command)
+    cards.plug_in(monkeypatch, cards.T4)
+    assert "Tesla T4 (15.6 GB, no bfloat16)" in cli.refusal(*command)
+    for named in ([], ["--device", "cuda"]):
+        cards.plug_in(monkeypatch, cards.RTX_4090, driver=12040)
+        assert re.search(r"driver, for CUDA 12\.4, is too old.*/whl/cu126", cli.refusal(*command, *named))
+        cards.plug_in(monkeypatch, cards.GTX_1080)
+        assert re.search(r"no kernels for the .*1080.*/whl/cu126", cli.refusal(*command, *named))
+    cards.plug_in(monkeypatch, cards.RTX_4090)
+    cards.leave_free(monkeypatch, gigabytes=5)
+    assert re.search(r"5\.0 GB free.*19\.8 GB for Wan's weights.*HF_HOME", cli.refusal(*command))
+
+
+def test_bench_asks_for_a_loras_task_and_stores_no_zeros(cli, small_wan, lora):
+    from safetensors.torch import load_file, save_file
+
+    save_file({key: weight.clone() for key, weight in load_file(lora).items()}, "unnamed.safetensors")
+    data = write_small_data(cli.folder / "small", frames=9)
+    command = ["bench", "t8", data, "--split", "val", "--generator", "wan", "--model", small_wan, *SMALL]
+    refused = cli.run(*command, "--lora", "unnamed.safetensors", "-o", "out")
+    assert (refused.exit_code, "for T7 or for T8?" in refused.stderr) == (2, True)
+    assert Store().list() == []
 
 
 def test_a_setting_for_another_generator_is_refused(cli):
@@ -138,8 +160,8 @@ def test_bench_redoes_only_what_changed_and_goes_on_past_a_bad_clip(cli, data):
     cli.answer(*command, "--seed", "1")
     assert written()[0] != before[0]
     assert "these changed: inputs, seed" in cli.notices
-    mixed = cli.answer("score", "t7", "--reference", "data", "--videos", "videos", "--detector", "blobs")
-    assert "The videos were not all made with the same seed." in mixed["notes"]
+    again = cli.answer("score", "t7", "--reference", "data", "--videos", "videos", "--detector", "blobs")
+    assert again["clips"]["02"]["status"] == "missing"
     assert "did not write" in cli.refusal("simulate", "scene", "--play", "play.yaml", "-o", "videos/01")
 
 
@@ -149,16 +171,3 @@ def test_bench_refuses_before_it_generates_what_it_could_not_score(cli, data):
     assert "is the data set" in cli.refusal(*data, "--generator", "frozen", "-o", "data")
     Path("data/T7/soccer/bboxes/02.txt").write_text("")
     assert "02.txt has no box" in cli.refusal(*data, "--generator", "frozen")
-
-
-def test_doctor_says_what_will_run(cli):
-    found = cli.answer("doctor")
-    assert (found["gpus"], found["generators"]["composite"]) == ([], None)
-    assert "CUDA" in found["generators"]["wan"]
-    assert not any(model["cached"] for model in found["models"].values())
-    assert "not downloaded" in cli.run("doctor").stdout
-
-
-def test_doctor_knows_every_extra(cli):
-    offered = set(metadata("counterplay").get_all("Provides-Extra")) - {"dev"}
-    assert set(cli.answer("doctor")["extras"]) >= offered

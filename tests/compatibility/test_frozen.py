@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from counterplay import Play, Scene, SetTeam, Swap, mends_of, simulate_play, undo_mend
-from counterplay.conditioning import play
-from counterplay.conditioning.scripting import enact
-from counterplay.core import scene
 from counterplay.courts import calibration_of
-from counterplay.trackers.ball_path import ball_of
+from counterplay.motion.resolve_players import resolve_players
+from counterplay.plays import play
+from counterplay.scene import folder as scene
+from counterplay.trackers.ball.storage import ball_of
 from tests.compatibility.freeze import FROZEN
 
 #: The frozen scene was mended: these two have each other's ids.
@@ -59,7 +59,7 @@ def test_a_scene_keeps_its_mends_and_can_undo_them(frozen, truth):
 
 @pytest.mark.parametrize("name", ["pixels.yaml", "run.json"])
 def test_a_play_still_moves_the_same_man(frozen, truth, name):
-    tracks = enact(Scene(frozen / "scene"), frozen / name).tracks
+    tracks = resolve_players(Scene(frozen / "scene"), frozen / name).tracks
     left, _, right, bottom = tracks.of(SWAPPED[3]).at(15).pixels((256, 144))[0]
     assert [(left + right) / 2, bottom] == pytest.approx(truth["spot"], abs=0.5)
     assert 8 not in tracks.ids

@@ -8,8 +8,8 @@ import PIL.Image
 import pytest
 
 from counterplay.conditioning import control
-from counterplay.core.captions import Caption, Captions, Target, write_captions
-from counterplay.core.published_boxes import published_tracks
+from counterplay.io.svi.captions import Caption, Captions, Target, write_captions
+from counterplay.io.svi.official_boxes import published_tracks
 
 GOLDEN = Path(__file__).parents[1] / "golden" / "conditioning"
 CASES = ["t7_edges", "t7_palette_crop", "t8_first_last"]

@@ -15,7 +15,7 @@ import yaml
 
 from counterplay import Play, Tracks, track_clip, write_conditioning
 from counterplay.core.errors import PlayError
-from counterplay.core.video import write_video
+from counterplay.io.video import write_video
 
 WORDS = '=SUM(1,2) "Jokić"\n- a: #23'
 PROMPT = f"a realistic sports game video. {WORDS}"

@@ -4,8 +4,8 @@ from scipy.spatial.transform import Rotation
 
 from counterplay.core.boxes import clipped, feet, heights, standing_at
 from counterplay.core.camera import Camera, Ground
-from counterplay.core.courses import Course
 from counterplay.core.curves import smoothed
+from counterplay.core.ground_paths import Course
 from counterplay.core.pictures import projected
 from counterplay.core.tracks import Tracks
 

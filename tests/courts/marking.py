@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from counterplay.courts.calibration import Calibration
+from counterplay.courts.calibration.cameras import Calibration
+from counterplay.courts.calibration.points import Points
 from counterplay.courts.catalogue import court_named
-from counterplay.courts.points import Points
 
 SIZE = (1280, 720)
 CORNERS = ["far_left_corner", "far_right_corner", "near_right_corner", "near_left_corner"]

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from benchmarks.shared import DATA
 from counterplay.core.errors import CourtError
 from counterplay.courts.catalogue import COURTS, court_named
 from counterplay.courts.chart import label_boxes
 from counterplay.courts.top_view import TopView
 from counterplay.drawn.stadium import _markings
+from tests.support.data import DATA
 
 FOOT = 0.3048
 LANDMARKS = {

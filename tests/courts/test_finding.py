@@ -5,10 +5,10 @@ import numpy as np
 import PIL.Image
 import pytest
 
-from benchmarks.shared import DATA
 from counterplay.core.errors import CourtError
 from counterplay.courts.catalogue import court_named
 from counterplay.courts.finding import find_court, guess_court
+from tests.support.data import DATA
 
 SIZE = np.array([960, 540])
 #: Where the camera is, its focal length, and the net's height.
@@ -81,7 +81,7 @@ def test_the_wrong_sport_is_refused_and_the_right_one_named():
 def test_pictures_without_a_whole_court_are_refused(match):
     noise = np.random.default_rng(0).integers(0, 256, (90, 320, 3), np.uint8)
     for picture in (match.frame(0), noise, np.zeros((1, 40, 3), np.uint8), rendered("tennis")[0][:330]):
-        with pytest.raises(CourtError, match=r"no whole court.*--points"):
+        with pytest.raises(CourtError, match=r"no whole court.*`points="):
             guess_court(picture)
 
 

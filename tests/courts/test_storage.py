@@ -59,7 +59,7 @@ def test_other_files_are_not_calibrations(path, data):
 
 def test_a_scene_without_one_is_told_the_command(scene):
     assert calibration_of(scene) is None
-    with pytest.raises(CourtError, match="counterplay calibrate"):
+    with pytest.raises(CourtError, match=r"`calibrate\("):
         required_calibration(scene, "this")
 
 

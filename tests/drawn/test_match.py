@@ -150,7 +150,7 @@ def test_legs_follow_the_new_motion(match):
     assert standing < 1 < walking < running
 
 
-def test_a_player_who_leaves_the_picture_loses_his_rows(match):
+def test_a_player_who_leaves_the_picture_loses_their_rows(match):
     other = alone(match, 1, straight(match, (0, 0), (0, -7)))
     assert 10 < len(other.tracks.of(1)) < 40
     assert np.array_equal(other.frame(80), other.background(80))

@@ -2,10 +2,10 @@
 
 from fractions import Fraction
 
-from counterplay.core.box_files import write_boxes
-from counterplay.core.captions import Caption, Target, write_captions
-from counterplay.core.video import write_video
 from counterplay.drawn import DrawnMatch
+from counterplay.io.boxes import write_boxes
+from counterplay.io.svi.captions import Caption, Target, write_captions
+from counterplay.io.video import write_video
 
 TRAIN, VAL = [f"{number:07}" for number in range(5)], ["0000005"]
 

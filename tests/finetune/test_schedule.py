@@ -72,5 +72,5 @@ def test_the_learning_rate_is_a_third_for_five_steps():
     "bad", [{"rank": 0}, {"batch_size": -1}, {"learning_rate": math.nan}, {"seed": -1}, {"save_every": 0}]
 )
 def test_a_bad_setting_is_named_by_its_flag(bad):
-    with pytest.raises(TrainingError, match="--" + next(iter(bad)).replace("_", "-")):
+    with pytest.raises(TrainingError, match=f"`{next(iter(bad))}=`"):
         TrainingSettings(**bad)

@@ -1,13 +1,19 @@
 """The training loop, on a small transformer and made-up latents."""
 
+import json
+import shutil
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
 
-from counterplay.core.errors import CounterplayError, TrainingError
+from counterplay.core.errors import CounterplayError, OutputError, TrainingError
 from counterplay.finetune.settings import TrainingSettings
+from counterplay.io.outputs import locked
+from counterplay.io.outputs.ownership import LEDGER
+from tests.kills import leftovers, states_at_each_rename
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.training
 
 SETTINGS = TrainingSettings(rank=4, learning_rate=1e-2, epochs=2, batch_size=2)
 
@@ -101,7 +107,7 @@ def test_a_run_stopped_in_validation_repeats_it_and_logs_each_step_once(run, tmp
             raise KeyboardInterrupt
         return {"miou": step / 8}
 
-    seen, half_written = [], tmp_path / "run/.draft-1/state.safetensors"
+    seen, half_written = [], tmp_path / "run/.draft-0123abcd/state.safetensors"
     with pytest.raises(KeyboardInterrupt):
         run("run", options={"validate": validate}, validate_every=4)
     half_written.parent.mkdir()
@@ -173,7 +179,7 @@ def test_a_bfloat16_model_trains_a_float32_lora_to_much_the_same_losses(examples
 
 
 def test_a_folder_of_another_run_is_left_as_it_is(run, tmp_path):
-    from counterplay.finetune.checkpoints import Checkpoint
+    from safetensors import safe_open
 
     def refused(name, words, **changes):
         before = {path: path.read_bytes() for path in (tmp_path / name).glob("*.safetensors")}
@@ -182,16 +188,73 @@ def test_a_folder_of_another_run_is_left_as_it_is(run, tmp_path):
         assert before and before == {path: path.read_bytes() for path in before}
 
     run("run")
-    refused("run", "--rank was 4, and is now 8; --seed was 0", rank=8, seed=1)
+    refused("run", "`rank=` was 4, and is now 8; `seed=` was 0", rank=8, seed=1)
     refused("run", "the total batch was 2, and is now 4", accumulation=2)
     refused("run", "already holds 6 steps", epochs=1)
-    with Checkpoint(tmp_path / "run", {}).claimed():
-        refused("run", "Another run is training")
+    with locked(tmp_path / "run"), ThreadPoolExecutor(1) as other:
+        other.submit(refused, "run", "Another run is writing").result()
     state = tmp_path / "run/state.safetensors"
+    with safe_open(state, "np") as file:  # as release 0.1 stores them, so that its runs resume
+        assert {"--rank", "--learning-rate", "--seed"} <= json.loads(file.metadata()["identity"]).keys()
     state.write_bytes(state.read_bytes()[:-9])
     refused("run", "is damaged")
     state.unlink()
     refused("run", "holds lora.safetensors, but no state")
+
+
+def without_a_ledger(folder):
+    """As Counterplay 0.1 left it, or as it is when only the visible files are copied."""
+    (folder / LEDGER).unlink()
+
+
+@pytest.mark.parametrize("made", [lambda folder: None, without_a_ledger], ids=["now", "by 0.1"])
+def test_only_a_runs_own_unchanged_files_are_replaced(run, tmp_path, made):
+    from safetensors import safe_open
+    from safetensors.torch import load_file, save_file
+
+    run("run", epochs=1)
+    made(folder := tmp_path / "run")
+    lora, mine = folder / "lora.safetensors", [folder / "notes.txt", folder / "logs/notes.txt"]
+    for path in mine:
+        path.write_text("mine")
+    exported = lora.read_bytes()
+    with safe_open(lora, "pt") as file:
+        halved, metadata = {key: weight / 2 for key, weight in load_file(lora).items()}, file.metadata()
+    save_file(halved, lora, metadata)
+    changed = lora.read_bytes()
+    with pytest.raises(OutputError, match=r"lora\.safetensors"):
+        run("run")
+    assert lora.read_bytes() == changed
+
+    lora.write_bytes(exported)
+    assert difference(run("run"), run("whole")) == 0
+    assert [path.read_text() for path in mine] == ["mine"] * 2
+
+
+@pytest.mark.parametrize("name", ["state.safetensors", "lora.safetensors", "logs"])
+def test_a_foreign_file_under_one_of_its_names_is_refused(run, tmp_path, name):
+    (tmp_path / "run").mkdir()
+    (tmp_path / "run" / name).write_text("mine")
+    with pytest.raises(CounterplayError, match=name):
+        run("run")
+    assert {path.name: path.read_text() for path in (tmp_path / "run").iterdir()} == {name: "mine"}
+
+
+def test_a_kill_at_any_rename_resumes_to_the_same_lora(run, tmp_path):
+    from safetensors.torch import load_file
+
+    def lora(folder):
+        return {key: weight.tolist() for key, weight in load_file(folder / "lora.safetensors").items()}
+
+    short = {"steps": 2, "save_every": 1}
+    states = states_at_each_rename(tmp_path / "run", lambda: run("run", **short), tmp_path / "killed")
+    assert len(states) >= 4
+    # Between the two files, the LoRA is a step behind the state.
+    without_a_ledger(shutil.copytree(states[-1], tmp_path / "killed/by 0.1"))
+    for state in [*states, tmp_path / "killed/by 0.1"]:
+        assert leftovers(state)
+        run(state, **short)
+        assert (lora(state), leftovers(state)) == (lora(tmp_path / "run"), [])
 
 
 def test_a_loss_that_is_not_finite_is_never_saved(run, tmp_path):

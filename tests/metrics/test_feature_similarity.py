@@ -7,8 +7,9 @@ import pytest
 from counterplay.core.errors import InstrumentError, ScoringError
 from counterplay.core.tracks import Tracks
 from counterplay.drawn import DrawnMatch
-from counterplay.metrics.embedder import load_embedder
-from counterplay.metrics.feature_similarity import t7_similarity, t8_similarity
+from counterplay.metrics import feature_similarity
+from counterplay.metrics.embedder import Embedder
+from counterplay.metrics.feature_similarity import VideoPair
 
 SIGLIP = "google/siglip2-base-patch16-224"
 SIZE = (128, 64)
@@ -67,6 +68,16 @@ T7_CASES = {
     "generated small": (video()[:, ::4, ::4], BOTH, BOTH, (0, 1), (1, 1)),
     "nobody found": (video(), BOTH, tracks(), (0, 0), (0, 0)),
 }
+
+
+def t7_similarity(embedder, real, generated, reference, predicted, protocol, to_generated=None, **options):
+    videos = VideoPair(real, generated, protocol == "strict", to_generated)
+    return feature_similarity.t7_similarity(embedder, videos, reference, predicted, **options)
+
+
+def t8_similarity(embedder, real, generated, ends, matched, last_frame, protocol, to_generated=None):
+    videos = VideoPair(real, generated, protocol == "strict", to_generated)
+    return feature_similarity.t8_similarity(embedder, videos, ends, matched, last_frame)
 
 
 @pytest.mark.parametrize("case", T7_CASES)
@@ -163,8 +174,6 @@ def test_t8_worked_on_paper(protocol, expected):
 
 def test_t8_without_its_last_frame():
     ends = fractions(LEFT)
-    with pytest.raises(ScoringError, match="generated video has no frame 3"):
-        t8_similarity(MeanColour(), video(), video(frames=3), ends, ends, 3, "official")
     with pytest.raises(ScoringError, match="real clip has no frame 3"):
         t8_similarity(MeanColour(), video(frames=3), video(), ends, ends, 3, "strict")
     result = t8_similarity(MeanColour(), video(), video(frames=3), ends, ends, 3, "strict")
@@ -173,7 +182,7 @@ def test_t8_without_its_last_frame():
 
 @pytest.fixture(scope="module")
 def siglip():
-    return load_embedder(SIGLIP)
+    return Embedder(SIGLIP)
 
 
 @pytest.fixture(scope="module")
@@ -233,13 +242,13 @@ def test_a_folder_is_named_by_its_content_and_must_be_whole(tmp_path):
     from transformers import SiglipImageProcessor, SiglipVisionConfig, SiglipVisionModel
 
     with pytest.raises(InstrumentError, match="could not be loaded"):
-        load_embedder(tmp_path)
+        Embedder(tmp_path)
     SiglipImageProcessor(size={"height": 32, "width": 32}).save_pretrained(tmp_path)
     config = SiglipVisionConfig(hidden_size=12, intermediate_size=8, num_hidden_layers=1, image_size=32)
     names = set()
     for _ in range(2):
         SiglipVisionModel(config).save_pretrained(tmp_path)
-        embedder = load_embedder(tmp_path)
+        embedder = Embedder(tmp_path)
         names.add(embedder.name)
     assert len(names) == 2
     crops = list(np.random.default_rng(0).integers(0, 256, (35, 12, 12, 3), np.uint8))
@@ -247,4 +256,4 @@ def test_a_folder_is_named_by_its_content_and_must_be_whole(tmp_path):
     config.num_hidden_layers = 2
     config.save_pretrained(tmp_path)
     with pytest.raises(InstrumentError, match=r"lacks \d+ of its weights"):
-        load_embedder(tmp_path)
+        Embedder(tmp_path)

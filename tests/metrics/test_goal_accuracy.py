@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from counterplay.core.errors import InstrumentError, ScoringError
-from counterplay.core.video import write_video
-from counterplay.metrics.goal_accuracy import goal_accuracy
+from counterplay.io.video import write_video
 from counterplay.metrics.judges import NoAnswer, judge_frames, load_judge
 from counterplay.metrics.questions import Question, read_questions
+from tests.support.goal_scores import goal_accuracy
 
 OPTIONS = dict(zip("ABCDE", ["pass", "dunk", "block", "3 PT Missed", "steal"], strict=True))
 CLIPS = ["1", "2", "3", "4"]
@@ -78,10 +78,11 @@ def test_official_figures_of_a_known_bank(videos):
 
 
 def test_strict_figures_of_a_known_bank(videos):
+    """A broken or missing video is the method's fault, and wrong. The judge's own failure is left out."""
     result = goal_accuracy(BANK, videos, Parrot(), "strict", clips=CLIPS)
     keys = ["micro_accuracy", "macro_accuracy", "num_question_types", "unparsed", "errors", "missing"]
-    assert [result.summary[key] for key in keys] == pytest.approx([3 / 9, (2 / 4 + 1 / 3) / 4, 4, 1, 2, 2])
-    assert result.clips == {"1": (2, 3), "2": (1, 3), "3": (0, 1), "4": (0, 2)}
+    assert [result.summary[key] for key in keys] == pytest.approx([3 / 8, (2 / 4 + 1 / 2) / 4, 4, 1, 2, 2])
+    assert result.clips == {"1": (2, 3), "2": (1, 2), "3": (0, 1), "4": (0, 2)}
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -142,7 +143,34 @@ def test_scattered_failures_do_not_stop_a_repeated_run(videos):
     bank, remember = [ask("1", "hand", "D"), ask("1", "hand", "fail")] * 25, {}
     for _ in range(2):
         result = goal_accuracy(bank, videos, Parrot(), "strict", clips=CLIPS, remember=remember)
-        assert result.clips == {"1": (25, 50)}
+        assert result.clips == {"1": (25, 25)}
+        assert result.summary["errors"] == 25
+
+
+@pytest.mark.parametrize("protocol", ["official", "strict"])
+@pytest.mark.parametrize("reply", ["", "<think>He shoots", "I'm sorry, I can't help with that."])
+def test_a_reply_without_an_answer_is_an_error_and_is_not_remembered(videos, protocol, reply):
+    bank, remember = [ask("1", "hand", "D"), ask("2", "hand", reply)], {}
+    summary = goal_accuracy(bank, videos, Parrot(), protocol, clips=CLIPS, remember=remember).summary
+    assert (summary["micro_accuracy"], summary["errors"], summary["unparsed"]) == (1, 1, 0)
+    assert list(remember.values()) == ["D"]
+
+
+def test_an_empty_reply_that_was_once_remembered_is_asked_again(videos):
+    bank, remember = [ask("1", "hand", "D")], {}
+    goal_accuracy(bank, videos, Parrot(), "strict", clips=CLIPS, remember=remember)
+    remember = dict.fromkeys(remember, "")
+    assert goal_accuracy(bank, videos, Parrot(), "strict", clips=CLIPS, remember=remember).clips == {
+        "1": (1, 1)
+    }
+
+
+def test_only_strict_reads_past_reasoning(videos):
+    bank = [ask("1", "hand", reply) for reply in ("<think>B?</think> D", "He misses. Answer: D", "D")]
+    for protocol, right in (("strict", 3), ("official", 1)):
+        assert goal_accuracy(bank, videos, Parrot(), protocol, clips=CLIPS).clips == {"1": (right, 3)}
+    with pytest.raises(InstrumentError, match=r"no reply that reads as an option.*protocol='strict'"):
+        goal_accuracy(bank[:2], videos, Parrot(), "official", clips=CLIPS)
 
 
 def test_nothing_to_ask(videos):

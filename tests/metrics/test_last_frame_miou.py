@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from counterplay.core.boxes import iou
-from counterplay.core.captions import Captions, Target
-from counterplay.core.published_boxes import read_published
 from counterplay.core.tracks import Tracks
+from counterplay.io.svi.captions import Captions, Target
+from counterplay.io.svi.official_boxes import read_published
 from counterplay.metrics.last_frame_miou import match_targets
 
 GOLDEN = Path(__file__).parents[1] / "golden" / "t8"

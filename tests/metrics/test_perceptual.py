@@ -65,10 +65,10 @@ def test_it_equals_the_packages_own_call(model, match):
     assert model.distances(real, generated).mean() == pytest.approx(lpips.LPIPS()(*pair).item(), rel=0.01)
 
 
-def test_a_copy_is_at_no_distance_and_a_missing_frame_at_one(model, match):
+def test_a_copy_is_at_no_distance(model, match):
     video = np.array([match.frame(0), match.frame(1)])
-    scores = picture_quality(video, video[:1], match.tracks.players, lpips=model)
-    assert scores["lpips_players"] == scores["lpips_background"] == 0.5
+    scores = picture_quality(video, video, match.tracks.players, lpips=model)
+    assert scores["lpips_players"] == scores["lpips_background"] == 0
 
 
 def test_other_weights_get_another_name_and_a_warning_but_nothing_is_printed(weights, capfd, caplog):

@@ -91,20 +91,10 @@ def test_an_empty_region_has_no_key(box, keys):
     assert picture_quality(plain(0), plain(9), boxed([0], box)).keys() == keys
 
 
-def test_missing_frames_score_nothing_and_extra_ones_are_ignored():
+def test_a_short_video_has_no_value_and_extra_frames_are_ignored():
     video, players = speckled(5), boxed(range(4))
-    short = picture_quality(video[:4], video[:1], players)
-    assert (short["psnr_players"], short["ssim_background"]) == (15, 0.25)
+    assert [picture_quality(video[:4], video[:count], players) for count in range(4)] == [{}] * 4
     assert picture_quality(video[:4], video, players)["psnr_players"] == 60
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_cutting_a_video_short_never_raises_a_score(seed):
-    real, players = speckled(4, seed), boxed([0, 2, 3])
-    generated = np.random.default_rng(seed).permutation(4)[:, None, None, None] * 85 ^ real
-    scores = [picture_quality(real, generated[:count].astype(np.uint8), players) for count in range(5)]
-    assert set(scores[0].values()) == {0}
-    assert (np.diff([list(score.values()) for score in scores], axis=0) >= 0).all()
 
 
 @pytest.mark.parametrize("generated", [plain(0)[:, :40], plain(0) / 255])

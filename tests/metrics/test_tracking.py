@@ -5,10 +5,10 @@ from dataclasses import astuple
 import numpy as np
 import pytest
 
-from benchmarks.shared import DATA
-from counterplay.core.box_files import read_boxes
 from counterplay.core.tracks import Tracks
+from counterplay.io.boxes import read_boxes
 from counterplay.metrics.tracking import tracking_scores
+from tests.support.data import DATA
 
 #: By trackeval 1.3.0: HOTA, MOTA, IDF1 and id switches.
 TRACKEVAL = {

@@ -4,10 +4,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from counterplay.core.published_boxes import read_published
 from counterplay.core.tracks import Tracks
+from counterplay.io.svi.official_boxes import read_published
 from counterplay.metrics import VideoMiou, video_miou
-from counterplay.metrics.video_miou import pair_tracks, pair_whole_tracks, paired_miou
+from counterplay.metrics.video_miou import pair_whole_tracks, paired_miou
 
 GOLDEN = Path(__file__).parents[1] / "golden" / "t7"
 EXPECTED = json.loads((GOLDEN / "expected.json").read_text())
@@ -53,7 +53,7 @@ def test_it_equals_the_official_scorer(clip, filtered):
     ],
 )
 def test_pairing(reference, predicted, expected):
-    assert pair_tracks(strips(*reference), strips(*predicted)) == expected
+    assert video_miou(strips(*reference), strips(*predicted), first_frame_only=False).pairs == expected
 
 
 def test_whole_tracks_are_paired_by_their_total_intersection():

@@ -87,6 +87,16 @@ def test_three_scorers_make_one_run_in_which_each_keeps_its_figures(store, tmp_p
     assert store.get(1).clips["0000001"].values["feature_sim_last_frame_miou"] == 0.2
 
 
+def test_a_folder_imported_twice_or_scorer_by_scorer_is_one_run(store, tmp_path):
+    first = write_t8(tmp_path / "a" / "videos")
+    assert store.add_all([*read_runs(first), *read_runs(first.parent)]) == [1, 1]
+    goals = write_scorer(first.with_name("goal_accuracy_results"), {"micro_accuracy": 0.6})
+    assert store.add_all(read_runs(goals)) == [1]
+    assert list(map(means, store.list())) == [{"last_frame_miou": 0.5, "goal_accuracy": 0.6}]
+    swapped = "name,last_frame_miou,num_matched\n0000001,0.75,1\n0000002,0.25,2\n"
+    assert store.add_all(read_runs(write_t8(tmp_path / "b" / "videos", swapped))) == [2]
+
+
 def test_an_empty_cell_is_no_value(tmp_path):
     table = "clip,iou_gated_siglip_mean,gt_box_siglip_mean\n0000001,0.5,\n"
     folder = write_scorer(tmp_path / "wan" / "feature_sim", {"iou_gated_siglip_mean": 0.5}, table)
@@ -120,14 +130,26 @@ def test_a_table_saved_by_a_spreadsheet_reads_the_same(tmp_path):
 
 
 @pytest.mark.parametrize(
+    "table",
+    [
+        "Results of Müller\n\n" + TABLE,
+        "Name,Last-frame mIoU,Num matched,Remarks\n0000001,0.25,1,checked\n0000002,0.75,2\n",
+        ",num_matched,name,last_frame_miou\n0,1,0000001,0.25\n1,2,0000002,0.75\n",
+    ],
+)
+def test_a_title_retyped_headings_remarks_and_an_index_change_nothing(tmp_path, table):
+    assert read_runs(write_t8(tmp_path, table)) == read_runs(write_t8(tmp_path))
+
+
+@pytest.mark.parametrize(
     ("table", "words"),
     [
-        (TABLE + "0000001,0.1,1", "line 4 needs a clip id"),
-        (TABLE + "0000003,nan,1", "line 4 has 'nan' for last_frame_miou"),
-        (TABLE + "Total,1.0,3", "has 3 clips, but its summary says that 2"),
-        (TABLE + "0000003,0.1", "line 4 has 2 fields"),
-        (TABLE.partition("\n")[2], "must start with a header"),
-        ("", "must start with a header"),
+        (TABLE + "0000001,0.1,1", "line 4: it needs a clip id"),
+        (TABLE + "0000003,nan,1", "line 4: last_frame_miou is 'nan'"),
+        (TABLE + "0000003,1.0,3", "has 3 clips, but its summary says that 2"),
+        (TABLE + "0000003,0.1", "line 4: num_matched is ''"),
+        (TABLE.partition("\n")[2], "Start the table with a header"),
+        ("", "Start the table with a header"),
     ],
 )
 def test_a_bad_table_is_named_with_its_line(tmp_path, table, words):
@@ -154,7 +176,7 @@ def test_an_export_imports_without_loss(store, url, full_run, make_run, tmp_path
 
 @pytest.fixture
 def example():
-    return re.search("```json\n(.*?)```", (ROOT / "docs" / "results.md").read_text("utf-8"), re.S)[1]
+    return re.search("```json\n(.*?)```", (ROOT / "docs/guides/results.md").read_text("utf-8"), re.S)[1]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

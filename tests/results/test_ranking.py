@@ -1,8 +1,10 @@
+import numpy as np
 import pytest
 import sqlalchemy as sa
 
 from counterplay.core.errors import StoreError
 from counterplay.results import ClipResult
+from counterplay.results.comparing import compare
 
 INSTRUMENTS = dict.fromkeys(["detector", "tracker", "embedder", "judge", "lpips"], "usual")
 
@@ -73,7 +75,8 @@ def test_tables_and_comparisons_say_what_differs(store, make_run, change, what):
     "fields", [{"metric": "lpips_players"}, {"metric": "fvd", "lower_is_better": ["fvd"]}]
 )
 def test_lower_can_be_better(store, make_run, fields):
-    store.add_all([make_run("high", [0.5, 0.6], **fields), make_run("low", [0.1, 0.3], **fields)])
+    levels = {"high": [0.5, 0.6, 0.7], "low": [0.1, 0.3, 0.3]}
+    store.add_all(make_run(name, values, **fields) for name, values in levels.items())
     assert standings(*measured(store)) == [(1, "low"), (2, "high")]
     assert store.compare("high", "low")[0].better == "second"
 
@@ -120,7 +123,7 @@ def test_the_published_figures_are_quoted_and_never_ranked(store, make_run):
 
 
 def test_a_comparison_counts_what_it_leaves_out(store, make_run):
-    store.add_all([make_run("a", [0.5, 0.7, 0.6, 1, 1]), make_run("b", [0.4, 0.5, 0.3])])
+    store.add_all([make_run("a", [0.5, 0.7, 0.6, 1, 1]), make_run("b", [0.31, 0.5, 0.39])])
     (found,) = store.compare("a", "b")
     assert (found.estimate.mean, found.estimate.count) == (pytest.approx(0.2), 3)
     assert (found.left_out, found.better) == (2, "first")
@@ -145,3 +148,55 @@ def test_the_leaderboard_reads_no_clips(store, make_run):
     assert measured(store)[0].rows[0].figure.mean == pytest.approx(0.5)
     assert "counterplay_figures" in str(statements)
     assert "counterplay_clips" not in str(statements)
+
+
+def with_gap(make_run, name, values, lost):
+    """The clip `lost` is missing: its mIoU is the strict protocol's 0, and it has no PSNR."""
+    clips = {
+        f"c{at}": ClipResult("evaluated", {"holistic_video_miou": value, "psnr_players": 40 * value})
+        for at, value in enumerate(values, start=1)
+    }
+    return make_run(
+        name, clips=clips | {clip: ClipResult("missing", {"holistic_video_miou": 0}) for clip in lost}
+    )
+
+
+def test_a_missing_clip_is_named_and_two_clips_give_no_verdict(store, make_run):
+    store.add_all([with_gap(make_run, "a", [0.8, 0.8], []), with_gap(make_run, "b", [0.5, 0.5], ["c2"])])
+    miou, psnr = comparison = store.compare("a", "b")
+    assert (miou.estimate.mean, miou.by_rule, miou.better) == (pytest.approx((0.3 + 0.8) / 2), 1, None)
+    assert (psnr.estimate.mean, psnr.left_out, psnr.better) == (pytest.approx(12), 1, None)
+    assert comparison.cautions == [
+        "b lacks c2 (1 missing). Scored by the protocol's rule, not measured: holistic_video_miou. "
+        "Left out of psnr_players."
+    ]
+
+
+def test_missing_clips_do_not_make_up_the_number_for_a_verdict(store, make_run):
+    lost = [f"c{at}" for at in range(3, 21)]
+    store.add_all([with_gap(make_run, "a", [0.8] * 20, []), with_gap(make_run, "b", [0.5] * 20, lost)])
+    assert [(one.better, one.too_few) for one in store.compare("a", "b")] == [(None, True)] * 2
+
+
+@pytest.mark.parametrize("count", [2, 3, 5, 10])
+def test_two_equal_methods_are_told_apart_about_one_time_in_twenty_at_most(make_run, count):
+    pairs = np.random.default_rng(count).normal(0.5, 0.1, (300, 2, count))
+    verdicts = [compare(make_run("a", one), make_run("b", other))[0].better for one, other in pairs]
+    assert np.mean([better is not None for better in verdicts]) < 0.08
+
+
+def test_leaving_out_a_bad_clip_wins_no_rank(store, make_run):
+    store.add_all([with_gap(make_run, "all", [0.8, 0.2], []), with_gap(make_run, "best", [0.8, 0.2], ["c2"])])
+    miou, psnr = measured(store)
+    assert standings(miou) == [(1, "all"), (2, "best")]
+    assert miou.cautions == ["A failed or missing clip counts as 0, by the strict protocol's rule."]
+    assert standings(psnr) == [(1, "all"), (None, "best")]
+    assert [row.figure.mean for row in psnr.rows] == [20, 32]
+    assert "no rank" in psnr.cautions[-1]
+
+
+def test_a_metric_that_one_run_lacks_is_named(store, make_run):
+    store.add_all([with_gap(make_run, "a", [0.8], []), with_gap(make_run, "b", [0.8], ["c1"])])
+    assert store.compare("b", "a").cautions[-1] == "Only a has psnr_players."
+    with pytest.raises(StoreError, match="no clip with psnr_players in common"):
+        store.compare("a", "b", metric=["holistic_video_miou", "psnr_players"])

@@ -5,9 +5,9 @@ from html.parser import HTMLParser
 import numpy as np
 import pytest
 
-from counterplay.core.video import write_video
+from counterplay.io.video import write_video
 from counterplay.results import ClipResult, Store
-from counterplay.results.charts import Axis
+from counterplay.results.charts import ChartAxis
 
 MARKUP = '"></title></style><script>alert(1)</script>{{ 7 * 7 }}'
 
@@ -46,7 +46,7 @@ def test_an_empty_store_reports_the_published_figures(store, tmp_path):
 def test_an_axis_holds_its_values_between_a_few_ticks():
     random = np.random.default_rng(0)
     for values in [[0.0], [1.0], *(random.normal(size=3) * 10 ** random.uniform(-5, 6) for _ in range(200))]:
-        axis = Axis.covering(values)
+        axis = ChartAxis.covering(values)
         assert 2 <= len(axis.ticks) <= 7
         assert all(0 <= axis.at(value) <= 100 for value in values)
 

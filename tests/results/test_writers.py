@@ -3,13 +3,15 @@
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from threading import Barrier
 
 import pytest
 import sqlalchemy as sa
 
-from counterplay.results import Store, schema
+from counterplay.results import ClipResult, Store, schema
 
 pytestmark = pytest.mark.slow
 
@@ -99,3 +101,20 @@ def test_a_writer_killed_at_any_step_leaves_no_half_store_and_no_half_run(url):
     with writers(url, ("last", 1, "")) as (process,):
         (last,) = finish(process)
     assert_whole(Store(url), {first: ("first", 0), last: ("last", 0)})
+
+
+def test_writers_of_the_same_work_make_one_run_with_all_their_metrics(url, make_run):
+    """Each has its own connection, as another process would, and reads while the others merge."""
+    metrics, start = [f"metric{index}" for index in range(8)], Barrier(8)
+
+    def write(metric):
+        clips = {str(at): ClipResult("evaluated", {"hota": at / 50, metric: at}) for at in range(50)}
+        start.wait()
+        store = Store(url)
+        run_id = store.add(make_run(clips=clips))
+        return run_id, len(store.get(run_id).clips)
+
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(write, metrics)) == [(1, 50)] * 8
+    (listing,) = Store(url).list()
+    assert listing.figures.keys() == {"hota", *metrics}

@@ -4,16 +4,16 @@ from fractions import Fraction
 
 import pytest
 
-from benchmarks.drawn import background_psnr
-from benchmarks.real_clips import davis_cover
-from benchmarks.shared import DATA, DETECTOR, hota
 from counterplay import track_clip
-from counterplay.core.video import read_clip, write_video
 from counterplay.drawn import DrawnMatch
+from counterplay.io.video import read_clip, write_video
 from counterplay.metrics import video_miou
-from counterplay.trackers.shots import find_shots
+from counterplay.trackers.scenery.shots import find_shots
+from tests.support.data import DATA, DETECTOR, hota
+from tests.support.davis import davis_cover
+from tests.support.drawn_truth import background_psnr
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.network
 needs_clips = pytest.mark.skipif(not (DATA / "clips").exists(), reason="the third-party clips are not here")
 
 
@@ -29,6 +29,7 @@ def test_the_drawn_match(tmp_path):
 
 
 @needs_clips
+@pytest.mark.thorough
 def test_what_is_removed_covers_the_published_masks(tmp_path):
     scene = track_clip(DATA / "clips" / "tennis_davis.mp4", tmp_path, detector=DETECTOR)
     covered, share_of_picture = davis_cover(scene)
@@ -38,6 +39,7 @@ def test_what_is_removed_covers_the_published_masks(tmp_path):
 
 
 @needs_clips
+@pytest.mark.thorough
 def test_a_crowded_rebound_has_five_a_side(tmp_path):
     scene = track_clip(DATA / "clips" / "basketball_rebound.mp4", tmp_path, detector=DETECTOR)
     sides = list(scene.teams.values())

@@ -1,16 +1,19 @@
 import json
 import shutil
+from functools import partial
 
 import numpy as np
 import pytest
 
-from benchmarks.calibration import camera_errors, clicks, player_errors
-from benchmarks.shared import DATA
-from counterplay import Scene, calibrate
-from counterplay.core.video import write_png
-from counterplay.courts.point_files import read_points
-from counterplay.courts.storage import calibration_of
-from counterplay.courts.vetting import fit_points
+from counterplay import Scene, calibrate, draw_preview, positions_of, track_clip
+from counterplay.courts.calibration.point_files import read_points
+from counterplay.courts.calibration.validation import fit_points
+from counterplay.courts.storage import calibration_of, write_calibration
+from counterplay.io.pictures import write_png
+from counterplay.notebook.moments import scene_html
+from tests.kills import leftovers, states_at_each_rename
+from tests.support.calibration import camera_errors, clicks, player_errors
+from tests.support.data import DATA
 
 SAMPLES = [
     "badminton_courtsi",
@@ -76,3 +79,56 @@ def test_a_real_wide_lens_is_fitted_from_left_handed_and_partly_wrong_labels():
     assert all("14.84" in name or "53.16" in name for name in fit.left_out)
     assert np.median(fit.points.ground_errors(fit.camera)) < 0.5
     assert fit.camera.centres[0, 1] < 0
+
+
+@pytest.fixture
+def short(match, clip, tmp_path):
+    true = match.tracks.players
+    return track_clip(clip, tmp_path / "scene", boxes=true[true.frame < 2], duration=2 / match.fps).folder
+
+
+@pytest.mark.slow
+def test_a_kill_at_any_rename_leaves_the_old_calibration_and_overlay_or_the_new(match, short, tmp_path):
+    def contents(folder):
+        Scene(folder)
+        return [(folder / name).read_bytes() for name in ("calibration.json", "calibration.png")]
+
+    calibrate(short, clicks(match, 0, noise=0), court="drawn")
+    old, again = contents(short), partial(calibrate, points=clicks(match, 0, noise=1), court="drawn")
+    states = states_at_each_rename(short, partial(again, short), tmp_path / "states")
+    new = contents(short)
+    assert old != new
+    for state in states:
+        assert contents(state) in (old, new)
+        again(state)
+        assert (contents(state), leftovers(state)) == (new, [])
+
+
+@pytest.mark.slow
+def test_a_calibration_with_no_ledger_is_kept_against_a_bad_fit_and_replaced_by_a_good(match, short):
+    write_calibration(short / "calibration.json", match.calibration.of_frames(np.arange(2)))
+    (short / "calibration.old.json").write_text("mine")
+    true, marks = (short / "calibration.json").read_bytes(), clicks(match, 0, noise=0)
+    assert calibrate(
+        short, {name: np.add(at, 20).tolist() for name, at in marks.items()}, court="drawn"
+    ).rejected
+    kept = calibrate(short, marks, court="drawn").replaced
+    assert (kept.read_bytes(), (short / "calibration.old.json").read_text()) == (true, "mine")
+    assert not (short / "calibration.doubtful.png").exists()
+    kept.replace(short / "calibration.json")
+    assert calibrate(short, marks, court="drawn").replaced.read_bytes() == true
+
+
+@pytest.mark.slow
+def test_a_doubt_is_told_at_each_use_and_shown_in_a_notebook(match, short, caplog):
+    calibrate(
+        short,
+        {name: np.add(at, 20).tolist() for name, at in clicks(match, 0, noise=0).items()},
+        court="drawn",
+    )
+    scene = Scene(short)
+    for use in (positions_of, draw_preview, positions_of):
+        caplog.clear()
+        use(scene)
+        assert "is doubtful" in caplog.text
+    assert "is doubtful" in scene_html(scene)

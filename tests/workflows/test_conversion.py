@@ -3,8 +3,8 @@ from itertools import product
 import numpy as np
 import pytest
 
-from counterplay.core.box_files import FORMATS, read_boxes, write_boxes
 from counterplay.core.tracks import Tracks
+from counterplay.io.boxes import FORMATS, read_boxes, write_boxes
 from counterplay.workflows.conversion import convert_boxes
 
 SIZE = (640, 360)

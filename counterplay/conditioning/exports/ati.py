@@ -1,4 +1,4 @@
-"""ATI: one point for each player, and a job file."""
+"""ATI: a job file, and x, y and visibility as (players, 121, 1, 3) in an .npz saved by torch."""
 
 import io
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import yaml
 
-from counterplay.conditioning.exports.base import FIRST_FRAME, Export, Method
+from counterplay.conditioning.exports.base import FIRST_FRAME, Export, ExportFormat
 
 _FRAMES, _SAMPLES = 81, 121
 #: It divides all three channels by this, visibility included.
@@ -27,4 +27,4 @@ def _write(export: Export, draft: Path, home: Path) -> None:
     (draft / "job.yaml").write_text(yaml.safe_dump([job]), encoding="utf-8")
 
 
-METHOD = Method(size=None, frames=_FRAMES, fps=16, write=_write)
+METHOD = ExportFormat(size=None, frames=_FRAMES, fps=16, write=_write)

@@ -1,7 +1,5 @@
 """What the exports share: a play fitted to a method's picture and length."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,11 +8,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from counterplay.conditioning.goals import Brief, first_frame_of, in_words
-from counterplay.conditioning.play import Play
+from counterplay.conditioning.inputs import GeneratorInputs, plain_prompt
 from counterplay.core.arrays import Array, Boxes, Image, Mask, Size
+from counterplay.core.boxes import middles
 from counterplay.core.pictures import resized, scaled_size
-from counterplay.core.scene import Scene
+from counterplay.scene.folder import Scene
 
 FIRST_FRAME = "first_frame.png"
 #: Enough to take 16:9 to 3:2. A picture that would be squeezed further gets bars instead.
@@ -24,14 +22,14 @@ CRISP = 6
 
 
 @dataclass(frozen=True)
-class Method:
+class ExportFormat:
     #: None if it takes a picture of any size.
     size: Size | None
     frames: int
     fps: int
     #: Writes its files into a draft folder. Job files name them as they will lie in the second, the real one.
-    write: Callable[[Export, Path, Path], None]
-    #: Most methods know a player only by his look in the first frame.
+    write: Callable[["Export", Path, Path], None]
+    #: Most methods know a player only by their look in the first frame.
     takes_entrants: bool = False
 
 
@@ -40,8 +38,8 @@ class Export:
     """The whole play, first frame to last, on the method's frames and in its pixels."""
 
     scene: Scene
-    brief: Brief
-    method: Method
+    inputs: GeneratorInputs
+    method: ExportFormat
 
     @property
     def size(self) -> Size:
@@ -50,8 +48,7 @@ class Export:
     @property
     def prompt(self) -> str:
         """In plain words. Its fixed start also keeps a spreadsheet from taking it for a formula."""
-        play = self.brief.play if isinstance(self.brief.play, Play) else Play()
-        return in_words(play.sport, play.instruction)
+        return plain_prompt(self.inputs.sport, self.inputs.trajectories.play.instruction)
 
     @cached_property
     def window(self) -> tuple[int, int, int, int]:
@@ -66,17 +63,16 @@ class Export:
     def players(self) -> list[int]:
         """Those whom the method can follow, in the order of their points or colours."""
         if self.method.takes_entrants:
-            return self.brief.players
-        first = self.brief.tracks.at(0)
-        middles = _middles(first.box)
-        shown = set(first[np.all((middles >= 0) & (middles < 1), axis=1)].ids) & set(
-            self.scene.tracks.at(0).ids
-        )
-        return [player for player in self.brief.players if player in shown]
+            return self.inputs.players
+        first = self.inputs.trajectories.tracks.at(0)
+        centres = middles(first.box)
+        inside = np.all((centres >= 0) & (centres < 1), axis=1)
+        shown = set(first[inside].ids) & set(self.scene.tracks.at(0).ids)
+        return [player for player in self.inputs.players if player in shown]
 
     @cached_property
     def first_frame(self) -> Image:
-        return self.fitted(first_frame_of(self.scene, self.brief.tracks))
+        return self.fitted(self.inputs.first_frame)
 
     def fitted(self, picture: Image, resize: Callable[[Image, Size], Image] = resized) -> Image:
         left, top, right, bottom = self.window
@@ -87,20 +83,20 @@ class Export:
     def boxes(self, frames: Array) -> tuple[Boxes, Mask]:
         """(frames, players, 4) at the method's `frames`, which may be fractions, and who is in view."""
         moments = frames * (self.scene.frame_count - 1) / (self.method.frames - 1)
-        tracks = [self.brief.tracks.of(player) for player in self.players]
+        tracks = [self.inputs.trajectories.tracks.of(player) for player in self.players]
         shares = np.array([[np.interp(moments, own.frame, side) for side in own.box.T] for own in tracks])
         origin, corner = np.reshape(self.window, (2, 2))
         boxes = shares.transpose(2, 0, 1) * np.tile(corner - origin, 2) + np.tile(origin, 2)
         return boxes, np.column_stack([np.isin(moments.round(), own.frame) for own in tracks])
 
     def points(self, frames: Array) -> tuple[Array, Mask]:
-        """(frames, players, 2): the middle of each box, which lies on his body where his feet may not."""
+        """(frames, players, 2): the middle of each box, which lies on the body where the feet may not."""
         boxes, present = self.boxes(frames)
-        points = _middles(boxes)
+        points = middles(boxes)
         return points, present & ((points >= self.window[:2]) & (points < self.window[2:])).all(axis=-1)
 
     def outlines(self, ground: int, colours: Array, thickness: int) -> Iterator[Image]:
-        """Every frame after the first: each player's box in his colour, on a grey level."""
+        """Every frame after the first: each player's box in their colour, on a grey level."""
         for boxes, present in zip(*self.boxes(np.arange(1, self.method.frames)), strict=True):
             canvas = np.full((*self.size[::-1], 3), ground, np.uint8)
             for box, colour in zip(boxes[present].round().astype(int), colours[present], strict=True):
@@ -119,14 +115,10 @@ class Export:
         if self.size != scene.size:
             fit = "resized to" if self.window == (0, 0, *self.size) else "set between black bars in"
             yield "The {}x{} picture is {} {}x{}.".format(*scene.size, fit, *self.size)
-        if isinstance(self.brief.play, Play) and self.brief.play.ball:
+        if self.inputs.trajectories.play.ball:
             yield "The play's passes and shots are left out, since this method is told only of players."
-        if late := sorted(set(self.brief.players) - set(self.players)):
+        if late := sorted(set(self.inputs.players) - set(self.players)):
             yield (
                 "Left out, since this method follows only what the first frame shows: "
                 f"player {', '.join(map(str, late))}."
             )
-
-
-def _middles(boxes: Boxes) -> Array:
-    return (boxes[..., :2] + boxes[..., 2:]) / 2

@@ -10,10 +10,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from counterplay.conditioning.exports.base import CRISP, FIRST_FRAME, Export, Method
+from counterplay.conditioning.exports.base import CRISP, FIRST_FRAME, Export, ExportFormat
 from counterplay.core.arrays import Array, Image
 from counterplay.core.boxes import window
-from counterplay.core.video import write_video
+from counterplay.io.video import write_video
 
 #: The frames that its own sparse example keeps.
 _SPARSE = (1, 48)
@@ -22,7 +22,7 @@ _SPARSE = (1, 48)
 def _write(export: Export, draft: Path, home: Path) -> None:
     colours = _colours(len(export.players))
     boxes = (
-        picture if frame in _SPARSE or not export.brief.goals else np.zeros_like(picture)
+        picture if frame in _SPARSE or not export.inputs.goals else np.zeros_like(picture)
         for frame, picture in enumerate(export.outlines(0, colours, min(export.size) // 100), start=1)
     )
     frames = chain([_masks(export, colours)], boxes)
@@ -50,11 +50,11 @@ def _masks(export: Export, colours: Array) -> Image:
     matte, picture = scene.mattes[0], np.zeros_like(scene.frames[0])
     for player, colour in zip(export.players, colours, strict=True):
         body = matte.body(player)
-        if not body.any():  # hidden, or too like the ground: what is free of his box stands in
+        if not body.any():  # hidden, or too like the ground: what is free of the box stands in
             box = window(scene.tracks.of(player).pixels(scene.size)[0], scene.size)
             body[box] = ~matte.bodies(box)
         picture[body] = colour
     return export.fitted(picture, partial(cv2.resize, interpolation=cv2.INTER_NEAREST_EXACT))
 
 
-METHOD = Method(size=(720, 480), frames=49, fps=8, write=_write)
+METHOD = ExportFormat(size=(720, 480), frames=49, fps=8, write=_write)

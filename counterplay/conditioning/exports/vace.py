@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from counterplay.conditioning.exports.base import CRISP, Export, Method
-from counterplay.core.video import write_video
+from counterplay.conditioning.exports.base import CRISP, Export, ExportFormat
+from counterplay.io.video import write_video
 
 _BLACK, _WHITE = 0, 255
 
@@ -21,4 +21,4 @@ def _write(export: Export, draft: Path, home: Path) -> None:
     write_video(draft / "src_mask.mp4", mask, fps, crf=CRISP)
 
 
-METHOD = Method(size=(832, 480), frames=81, fps=16, write=_write, takes_entrants=True)
+METHOD = ExportFormat(size=(832, 480), frames=81, fps=16, write=_write, takes_entrants=True)

@@ -1,10 +1,10 @@
-"""Wan-Move: one point for each player, and when it is in view."""
+"""Wan-Move: points in pixels, (1, 81, players, 2), and when each is in view, (1, 81, players)."""
 
 from pathlib import Path
 
 import numpy as np
 
-from counterplay.conditioning.exports.base import Export, Method
+from counterplay.conditioning.exports.base import Export, ExportFormat
 
 
 def _write(export: Export, draft: Path, home: Path) -> None:
@@ -13,4 +13,4 @@ def _write(export: Export, draft: Path, home: Path) -> None:
     np.save(draft / "play_visibility.npy", visible[None])
 
 
-METHOD = Method(size=(832, 480), frames=81, fps=16, write=_write)
+METHOD = ExportFormat(size=(832, 480), frames=81, fps=16, write=_write)

@@ -1,7 +1,5 @@
 """Guesses at where a court lies in a picture, many at once, and how well each fits the paint."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,11 +21,11 @@ class Guesses:
     size: Size
 
     @classmethod
-    def straight(cls, to_pixels: Array, size: Size) -> Guesses:
+    def straight(cls, to_pixels: Array, size: Size) -> "Guesses":
         centring = np.array([[1, 0, -size[0] / 2], [0, 1, -size[1] / 2], [0, 0, max(size)]])
         return cls(centring @ to_pixels, np.zeros(len(to_pixels)), size)
 
-    def __getitem__(self, rows: Array | list[int]) -> Guesses:
+    def __getitem__(self, rows: Array | list[int]) -> "Guesses":
         return Guesses(self.homographies[rows], self.bends[rows], self.size)
 
     def offsets(self, places: Array) -> Array:
@@ -46,7 +44,7 @@ class Guesses:
     def pixels(self, places: Array) -> Array:
         return self.bent(self.offsets(places))
 
-    def possible(self, court: Court) -> Guesses:
+    def possible(self, court: Court) -> "Guesses":
         """Those that have the court in the picture, and that an upright camera above it could give."""
         corners = self.pixels(np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * [court.length, court.width])
         in_view = self[np.abs(corners / self.size - 0.5).max(axis=(1, 2)) < 0.6]
@@ -61,7 +59,7 @@ class Guesses:
         return in_view[possible]
 
 
-class Overlay:
+class LineMatch:
     """Straight lines where each guess puts them. Arrays are (guesses, lines, samples, ...)."""
 
     def __init__(self, guesses: Guesses, lines: Array, samples: int, strokes: Strokes, reach: float) -> None:

@@ -6,13 +6,13 @@ from math import sqrt
 import numpy as np
 
 from counterplay.courts.model import WHITE, Court
-from counterplay.courts.sports.layout import Layout, across, along, arc, arc_facing_centre, band
+from counterplay.courts.sports.builder import CourtBuilder, across, along, arc, arc_facing_centre, band
 
 _WOOD, _DARKER_WOOD, _PAINT, _RIM = (222, 178, 122), (206, 156, 100), (38, 72, 128), (240, 104, 32)
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Rules:
+class _BasketballRules:
     """The NBA's, unless given. The first three are distances from the baseline."""
 
     backboard: float = 1.219
@@ -31,9 +31,9 @@ class _Rules:
 
 
 _RULES = {
-    "nba": _Rules(),
-    "ncaa": _Rules(lane_width=3.658, three_point=(6.75, 6.601)),
-    "fiba": _Rules(
+    "nba": _BasketballRules(),
+    "ncaa": _BasketballRules(lane_width=3.658, three_point=(6.75, 6.601)),
+    "fiba": _BasketballRules(
         backboard=1.2,
         basket=1.575,
         free_throw=5.8,
@@ -52,7 +52,7 @@ _RULES = {
 
 def basketball(name: str) -> Court:
     rules = _RULES[name]
-    floor = Layout(*rules.size, 0.05)
+    floor = CourtBuilder(*rules.size, 0.05)
     floor.boundary("baseline", "sideline", -floor.inset)
     floor.landmark("half_court_{side}", 0, floor.y, alias="halfway_{side}")
     floor.landmark("centre_circle_{side}", 0, rules.circle)
@@ -65,7 +65,7 @@ def basketball(name: str) -> Court:
     return floor.court(name, "basketball", (_WOOD, _PAINT), top_speed=9.5)
 
 
-def _lane(floor: Layout, rules: _Rules) -> None:
+def _lane(floor: CourtBuilder, rules: _BasketballRules) -> None:
     line, y, inset = floor.x - rules.free_throw, rules.lane_width / 2, floor.inset
     floor.landmark("{end}_lane_{side}_baseline", floor.x, y)
     floor.landmark("{end}_{side}_elbow", line, y)
@@ -78,7 +78,7 @@ def _lane(floor: Layout, rules: _Rules) -> None:
     floor.zone("{end}_paint", band(line, floor.x, y), _PAINT)
 
 
-def _three_point_line(floor: Layout, rules: _Rules) -> None:
+def _three_point_line(floor: CourtBuilder, rules: _BasketballRules) -> None:
     (radius, y), basket, inset = rules.three_point, floor.x - rules.basket, floor.inset
     depth = sqrt(radius**2 - y**2)
     bend, top = basket - depth, basket - radius
@@ -96,15 +96,12 @@ def _three_point_line(floor: Layout, rules: _Rules) -> None:
     floor.zone("midcourt", band(1.5 - top, top - 1.5, floor.y))
 
 
-def _basket(floor: Layout, rules: _Rules) -> None:
+def _basket(floor: CourtBuilder, rules: _BasketballRules) -> None:
     basket, board, y = floor.x - rules.basket, floor.x - rules.backboard, rules.board_size[0] / 2
     bottom, top = rules.board_bottom, rules.board_bottom + rules.board_size[1]
     floor.landmark("{end}_rim", basket, 0, rules.rim_height, alias="{end}_basket")
     floor.landmark("{end}_backboard_{side}_bottom", board, y, bottom)
     floor.landmark("{end}_backboard_{side}_top", board, y, top)
-    floor.fixture(
-        "{end}_backboard", [(board, *corner) for corner in band(-y, y, top, bottom)[[0, 1, 2, 3, 0]]], WHITE
-    )
-    floor.fixture(
-        "{end}_rim", [(*place, rules.rim_height) for place in arc(basket, 0, rules.rim_diameter / 2)], _RIM
-    )
+    outline, rim = band(-y, y, top, bottom)[[0, 1, 2, 3, 0]], arc(basket, 0, rules.rim_diameter / 2)
+    floor.fixture("{end}_backboard", [(board, *corner) for corner in outline], WHITE)
+    floor.fixture("{end}_rim", [(*place, rules.rim_height) for place in rim], _RIM)

@@ -7,7 +7,7 @@ import numpy as np
 
 from counterplay.core.errors import CourtError
 from counterplay.courts.model import Court
-from counterplay.courts.sports.layout import Layout, across, arc, arc_facing_centre, band
+from counterplay.courts.sports.builder import CourtBuilder, across, arc, arc_facing_centre, band
 
 _ICE, _STANDS, _BOARDS = (240, 246, 250), (44, 56, 78), (232, 190, 60)
 _RED, _BLUE, _CREASE = (200, 40, 52), (30, 84, 170), (170, 210, 238)
@@ -15,7 +15,7 @@ _BLUE_LINE, _WIDE_LINE = 22.86, 0.3
 
 
 @dataclass(frozen=True)
-class _Rules:
+class _RinkRules:
     corner_radius: float
     #: From the end boards.
     goal_line: float
@@ -28,17 +28,17 @@ class _Rules:
 
 
 def nhl(name: str) -> Court:
-    return _rink(name, 60.96, 25.908, _Rules(8.534, 3.353, (9.449, 6.706), 1.524, 4.572, (1.829, 1.219)))
+    return _rink(name, 60.96, 25.908, _RinkRules(8.534, 3.353, (9.449, 6.706), 1.524, 4.572, (1.829, 1.219)))
 
 
 def iihf(name: str, length: float = 60, width: float = 30) -> Court:
     if not (56 <= length <= 61 and 25 <= width <= 31):
         raise CourtError(f"{name} is no rink: they run from 56x25 to 61x31 metres, as in iihf:60x26.")
-    return _rink(name, length, width, _Rules(8.5, 4, (10, 7), 1.5, 4.5, (1.83, 1.22)))
+    return _rink(name, length, width, _RinkRules(8.5, 4, (10, 7), 1.5, 4.5, (1.83, 1.22)))
 
 
-def _rink(name: str, length: float, width: float, rules: _Rules) -> Court:
-    ice, radius = Layout(length, width, 0.05), rules.corner_radius
+def _rink(name: str, length: float, width: float, rules: _RinkRules) -> Court:
+    ice, radius = CourtBuilder(length, width, 0.05), rules.corner_radius
     x, y = ice.x, ice.y
     # A blue line is measured to the edge that faces the centre, since it belongs to the end zone.
     goal_line, blue = x - rules.goal_line, x - _BLUE_LINE
@@ -52,9 +52,8 @@ def _rink(name: str, length: float, width: float, rules: _Rules) -> Court:
         ice.landmark(line + "_{side}", at, end)
     spot = x - rules.end_spot[0], rules.end_spot[1]
     ice.landmark("{end}_{side}_faceoff_spot", *spot, alias="{end}_{side}_dot")
-    ice.landmark(
-        "{end}_{side}_neutral_spot", blue - rules.neutral_spot, spot[1], alias="{end}_{side}_neutral_dot"
-    )
+    neutral = blue - rules.neutral_spot, spot[1]
+    ice.landmark("{end}_{side}_neutral_spot", *neutral, alias="{end}_{side}_neutral_dot")
     ice.landmark("centre_circle_{side}", 0, rules.circle)
     ice.line("centre_circle", arc(0, 0, rules.circle - ice.inset), _BLUE)
     ice.line("{end}_{side}_faceoff_circle", arc(*spot, rules.circle - ice.inset), _RED)

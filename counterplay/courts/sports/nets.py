@@ -1,14 +1,14 @@
 """The courts that a net divides."""
 
 from counterplay.courts.model import Court
-from counterplay.courts.sports.layout import Layout, across, along, band
+from counterplay.courts.sports.builder import CourtBuilder, across, along, band
 
 #: For the sports whose peak speeds we have no measure of: generous, given how short their runs are.
 _SMALL_COURT_SPEED = 8.0
 
 
 def tennis(name: str) -> Court:
-    court, singles, service = Layout(23.77, 10.97, 0.05, from_the_end=True), 8.23 / 2, 6.4
+    court, singles, service = CourtBuilder(23.77, 10.97, 0.05, from_the_end=True), 8.23 / 2, 6.4
     x, y, inset = court.x, court.y, court.inset
     court.boundary("baseline", "doubles_sideline", inset)
     _singles_lines(court, singles)
@@ -25,7 +25,7 @@ def tennis(name: str) -> Court:
 
 
 def badminton(name: str) -> Court:
-    court = Layout(13.4, 6.1, 0.04, from_the_end=True)
+    court = CourtBuilder(13.4, 6.1, 0.04, from_the_end=True)
     x, y, inset = court.x, court.y, court.inset
     short, long = 1.98, x - 0.76
     court.boundary("baseline", "doubles_sideline", inset)
@@ -41,7 +41,7 @@ def badminton(name: str) -> Court:
 
 
 def pickleball(name: str) -> Court:
-    court, kitchen = Layout(13.41, 6.1, 0.05, from_the_end=True), 2.13
+    court, kitchen = CourtBuilder(13.41, 6.1, 0.05, from_the_end=True), 2.13
     court.boundary("baseline", "sideline", court.inset)
     _cross_line(court, "kitchen", kitchen, court.y, court.inset)
     _centre_lines(court, kitchen)
@@ -52,7 +52,7 @@ def pickleball(name: str) -> Court:
 
 
 def table_tennis(name: str) -> Court:
-    table = Layout(2.74, 1.525, 0.02, from_the_end=True)
+    table = CourtBuilder(2.74, 1.525, 0.02, from_the_end=True)
     table.boundary("end_line", "sideline", table.inset)
     table.landmark("{end}_centre_mark", table.x)
     table.line("centre_line", along(-table.x, table.x, 0), width=0.003)
@@ -63,7 +63,7 @@ def table_tennis(name: str) -> Court:
 
 
 def volleyball(name: str) -> Court:
-    court, height = Layout(18, 9, 0.05), 2.24 if name.endswith("women") else 2.43
+    court, height = CourtBuilder(18, 9, 0.05), 2.24 if name.endswith("women") else 2.43
     court.boundary("end_line", "sideline", court.inset)
     _cross_line(court, "attack", 3, court.y, court.inset)
     court.landmark("centre_line_{side}", 0, court.y)
@@ -77,23 +77,23 @@ def volleyball(name: str) -> Court:
     return court.court(name, "volleyball", ((232, 142, 84), (40, 132, 140)), top_speed=_SMALL_COURT_SPEED)
 
 
-def _singles_lines(court: Layout, y: float) -> None:
+def _singles_lines(court: CourtBuilder, y: float) -> None:
     court.landmark("{end}_{side}_singles_corner", court.x, y)
     court.line("{side}_singles_sideline", along(-court.x, court.x, y - court.inset))
 
 
-def _cross_line(court: Layout, name: str, x: float, y: float, inset: float) -> None:
+def _cross_line(court: CourtBuilder, name: str, x: float, y: float, inset: float) -> None:
     court.landmark("{end}_" + name + "_{side}", x, y)
     court.line("{end}_" + name + "_line", across(x - inset, y))
 
 
-def _centre_lines(court: Layout, start: float) -> None:
+def _centre_lines(court: CourtBuilder, start: float) -> None:
     court.landmark("{end}_t", start)
     court.landmark("{end}_centre_mark", court.x, alias="{end}_baseline_centre")
     court.line("{end}_centre_line", along(start, court.x, 0))
 
 
-def _net(court: Layout, y: float, height: float, middle: float) -> None:
+def _net(court: CourtBuilder, y: float, height: float, middle: float) -> None:
     court.landmark("net_top_{side}", 0, y, height, alias="post_top_{side}")
     court.landmark("net_top_centre", 0, 0, middle)
     court.landmark("post_foot_{side}", 0, y)

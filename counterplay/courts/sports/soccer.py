@@ -4,7 +4,7 @@ from math import sqrt
 
 from counterplay.core.errors import CourtError
 from counterplay.courts.model import WHITE, Court
-from counterplay.courts.sports.layout import Layout, across, along, arc, arc_facing_centre, band
+from counterplay.courts.sports.builder import CourtBuilder, across, along, arc, arc_facing_centre, band
 
 _GRASS = (72, 138, 66), (54, 110, 54)
 _TOP_SPEED = 10.5
@@ -17,7 +17,7 @@ def soccer(name: str, length: float = 105, width: float = 68) -> Court:
             f"{name} is no pitch with the markings of Law 1, which fit from 59x43 to 150x100. "
             "Give its length and then its width, in metres, as in soccer:100x64."
         )
-    pitch = Layout(length, width, 0.12)
+    pitch = CourtBuilder(length, width, 0.12)
     x, y, inset = pitch.x, pitch.y, pitch.inset
     _outline(pitch, _RADIUS, inset)
     _area(pitch, "goal_area", 5.5, 18.32, inset)
@@ -37,7 +37,7 @@ def soccer(name: str, length: float = 105, width: float = 68) -> Court:
 
 def drawn(name: str) -> Court:
     """Its figures are to the middle of its lines."""
-    pitch = Layout(56, 25, 0.12)
+    pitch = CourtBuilder(56, 25, 0.12)
     _outline(pitch, 4.5, 0)
     _area(pitch, "penalty", 11, 16, 0)
     _penalty_arc(pitch, pitch.x - 8.5, 4.5, pitch.x - 11, 0)
@@ -46,7 +46,7 @@ def drawn(name: str) -> Court:
     return pitch.court(name, "soccer", _GRASS, top_speed=_TOP_SPEED)
 
 
-def _outline(pitch: Layout, radius: float, inset: float) -> None:
+def _outline(pitch: CourtBuilder, radius: float, inset: float) -> None:
     pitch.boundary("goal_line", "touchline", inset)
     pitch.landmark("halfway_{side}", 0, pitch.y)
     pitch.landmark("centre_circle_{side}", 0, radius)
@@ -55,7 +55,7 @@ def _outline(pitch: Layout, radius: float, inset: float) -> None:
     pitch.line("centre_circle", arc(0, 0, radius - inset))
 
 
-def _area(pitch: Layout, name: str, depth: float, width: float, inset: float) -> None:
+def _area(pitch: CourtBuilder, name: str, depth: float, width: float, inset: float) -> None:
     area, front, y = "{end}_" + name, pitch.x - depth, width / 2
     pitch.landmark(area + "_{side}_goal_line", pitch.x, y)
     pitch.landmark(area + "_{side}_front", front, y)
@@ -65,12 +65,12 @@ def _area(pitch: Layout, name: str, depth: float, width: float, inset: float) ->
     pitch.zone(area, band(front, pitch.x, y))
 
 
-def _penalty_arc(pitch: Layout, x: float, radius: float, front: float, inset: float) -> None:
+def _penalty_arc(pitch: CourtBuilder, x: float, radius: float, front: float, inset: float) -> None:
     pitch.landmark("{end}_penalty_arc_{side}", front, sqrt(radius**2 - (x - front) ** 2))
     pitch.landmark("{end}_penalty_arc_top", x - radius)
     pitch.line("{end}_penalty_arc", arc_facing_centre(x, radius - inset, x - front - inset))
 
 
-def _thirds(pitch: Layout) -> None:
+def _thirds(pitch: CourtBuilder) -> None:
     pitch.zone("{end}_third", band(pitch.x / 3, pitch.x, pitch.y))
     pitch.zone("middle_third", band(-pitch.x / 3, pitch.x / 3, pitch.y))

@@ -6,18 +6,12 @@ from itertools import islice
 
 import numpy as np
 
-from counterplay.conditioning.control import (
-    context_video,
-    control_video,
-    goal_slots,
-    prompt_for_goals,
-    prompt_for_tracks,
-    track_slots,
-)
+from counterplay.conditioning.control import context_video, control_video, prompt_for_goals, prompt_for_tracks
+from counterplay.conditioning.tasks import TaskInputs, slots_of
 from counterplay.core.arrays import Array, Boxes
 from counterplay.core.boxes import grown, intersections, window
-from counterplay.core.captions import Caption, Target
 from counterplay.core.tracks import Tracks
+from counterplay.io.svi.captions import Caption, Target
 
 SIZE, FRAMES, PLAYERS = (112, 64), 13, 2
 #: A kit says nothing of its wearer's colour slot, so only the first frame shows who wears which.
@@ -41,13 +35,11 @@ class ToyPlay:
         runs = (self.tracks.of(player).box for player in self.tracks.ids)
         return Caption("Both players run straight.", tuple(Target(run[0], run[-1]) for run in runs))
 
-    def inputs(self, task: str) -> tuple[Array, Array, str]:
-        """The control video, the context video and the prompt for `t7` or `t8`."""
+    def inputs(self, task: TaskInputs) -> tuple[Array, Array, str]:
+        """The control video, the context video and the prompt."""
         frames = len(self.video)
-        if task == "t7":
-            slots, prompt = track_slots(self.tracks, frames), prompt_for_tracks("soccer")
-        else:
-            slots, prompt = goal_slots(self.goals, frames), prompt_for_goals(self.goals)
+        slots = slots_of(self.tracks if task.shows_tracks else self.goals, frames)
+        prompt = prompt_for_tracks("soccer") if task.shows_tracks else prompt_for_goals(self.goals)
         context = context_video(self.video[0], self.background, frames)
         return control_video(slots, SIZE, frames), context, prompt
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from counterplay.core.errors import InstrumentError
+from counterplay.core.secret_patterns import looks_like_url
 from counterplay.metrics.judges.base import Judge, NoAnswer
 from counterplay.metrics.judges.frames import judge_frames
 from counterplay.metrics.judges.recorded import RecordedAnswers, holds_answers
@@ -10,25 +11,21 @@ from counterplay.metrics.judges.recorded import RecordedAnswers, holds_answers
 __all__ = ["Judge", "NoAnswer", "judge_frames", "load_judge"]
 
 
-def load_judge(
-    spec: str | Path,
-    *,
-    model: str | None = None,
-    timeout: float = 120.0,
-    retries: int = 4,
-    video: bool = True,
-) -> Judge | RecordedAnswers:
+def load_judge(spec: str | Path, *, model: str | None = None, video: bool = True) -> Judge | RecordedAnswers:
     """Load a transformers model by hub name or folder, an OpenAI-compatible URL, or recorded answers.
 
-    `model` is the model to ask an endpoint for, or the judge that gave the recorded answers. `timeout`
-    (seconds) and `retries` apply to each request to an endpoint. Without `video`, a model need only take
-    pictures.
+    `model` is the model to ask an endpoint for, or the judge that gave the recorded answers. Without
+    `video`, a model need only take pictures.
     """
     if str(spec).lower().startswith(("http://", "https://")):
         from counterplay.metrics.judges.endpoint import EndpointJudge
 
-        return EndpointJudge(str(spec), model, timeout=timeout, retries=retries)
-    if holds_answers(Path(spec)):
+        return EndpointJudge(str(spec), model)
+    if looks_like_url(str(spec)):
+        raise InstrumentError(  # without the URL, whose key cannot be found in a malformed one
+            "The judge's URL must start with http:// or https://. Mend the URL, as in http://localhost:8000/v1."
+        )
+    if holds_answers(spec):
         return RecordedAnswers(Path(spec), model)
     if model is not None:
         raise InstrumentError(

@@ -1,4 +1,4 @@
-"""What a judge is."""
+"""The interface of a judge: a model that answers questions about pictures."""
 
 from typing import Protocol
 
@@ -6,8 +6,6 @@ from counterplay.core.arrays import Array, Image
 from counterplay.metrics.questions import Question
 
 SYSTEM_TEXT = "You are a helpful assistant."
-#: So many failures in a row are the judge's fault, and must not be charged to what it looks at.
-MOST_FAILURES = 20
 
 
 class NoAnswer(Exception):

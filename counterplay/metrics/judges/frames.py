@@ -1,15 +1,15 @@
 """The frames that a judge sees."""
 
 import itertools
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from counterplay.core.arrays import Array, Image
-from counterplay.core.video import stream_frames, write_video
-from counterplay.core.video.decoding import VideoFile
+from counterplay.io.outputs import scratch_folder
+from counterplay.io.video import stream_frames, write_video
+from counterplay.io.video.decoding import VideoFile
 
 FRAME_COUNT = 16
 _RED, _THICKNESS = (255, 0, 0), 3
@@ -23,8 +23,8 @@ def judge_frames(video: Path, start_box: Sequence[float] | None = None, *, reenc
     if start_box is not None and reencode:
         frames, rate = stream_frames(video), VideoFile(video).declared_rates[0]
         marked = itertools.chain([_outlined(next(frames), start_box)], frames)
-        with tempfile.TemporaryDirectory() as folder:
-            copy = Path(folder) / "outlined.mp4"
+        with scratch_folder() as folder:
+            copy = folder / "outlined.mp4"
             write_video(copy, marked, rate, crf=18, preset="ultrafast")
             return judge_frames(copy)
     file = VideoFile(video)

@@ -9,8 +9,9 @@ from transformers.video_utils import VideoMetadata
 
 from counterplay.core.arrays import Array, Image
 from counterplay.metrics.judges.base import SYSTEM_TEXT, NoAnswer
-from counterplay.metrics.pretrained import first_line, instrument_name, loading, whole_model
 from counterplay.metrics.questions import Question
+from counterplay.models.devices import first_line, probe_cuda
+from counterplay.models.pretrained import instrument_name, loading, whole_model
 
 _MOST_TOKENS = 4096
 #: Some models are told each frame's time. 16 frames of one of the benchmark's clips come at about this rate.
@@ -42,11 +43,14 @@ class LocalJudge:
 
     def _reply(self, text: str, shown: dict[str, Any], **processing: Any) -> str:
         try:
-            return self._generate(text, shown, processing)
+            tokens = self._generate(text, shown, processing)
         except Exception as error:  # each model fails in its own way, as when memory runs out
             raise NoAnswer(first_line(error)) from error
+        if len(tokens) == _MOST_TOKENS:
+            raise NoAnswer(f"the reply was cut off after {_MOST_TOKENS} tokens")
+        return self._processor.decode(tokens, skip_special_tokens=True)
 
-    def _generate(self, text: str, shown: dict[str, Any], processing: dict[str, Any]) -> str:
+    def _generate(self, text: str, shown: dict[str, Any], processing: dict[str, Any]) -> torch.Tensor:
         chat = [
             {"role": "system", "content": [{"type": "text", "text": SYSTEM_TEXT}]},
             {"role": "user", "content": [shown, {"type": "text", "text": text}]},
@@ -61,13 +65,14 @@ class LocalJudge:
         ).to(self._model.device, self._model.dtype)
         with torch.inference_mode():
             tokens = self._model.generate(**inputs, do_sample=False, max_new_tokens=_MOST_TOKENS)
-        return self._processor.decode(tokens[0, inputs["input_ids"].shape[1] :], skip_special_tokens=True)
+        return tokens[0, inputs["input_ids"].shape[1] :]
 
 
 def _precision() -> torch.dtype:
-    if torch.cuda.is_available():
+    cuda = probe_cuda()
+    if gpu := cuda.gpu_at(cuda.default_device):
         # Models trained in bfloat16 can overflow float16.
-        return torch.bfloat16 if torch.cuda.is_bf16_supported() else torch.float16
+        return torch.bfloat16 if gpu.bfloat16 else torch.float16
     # Twice as fast on a processor that has it, and far slower on others. Older torch cannot tell.
     features: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)()
     return torch.bfloat16 if features.get("avx512_bf16") else torch.float32

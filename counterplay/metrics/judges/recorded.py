@@ -1,28 +1,31 @@
 """Answers that a judge gave elsewhere: the official judge's output, or a table."""
 
-import csv
-import io
-import json
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from counterplay.core.digests import digest_of
 from counterplay.core.errors import InstrumentError
-from counterplay.core.inputs import parse_json, read_bytes, why_unread
+from counterplay.core.secret_patterns import looks_like_url
+from counterplay.io.digests import digest_of
+from counterplay.io.inputs import parse_json, why_unread
+from counterplay.io.tables import Table
+from counterplay.io.text import read_text
 from counterplay.metrics.judges.base import NoAnswer
 from counterplay.metrics.questions import Question
 
 OFFICIAL_JUDGE = "SVI-Bench LLaVA-Qwen"
 _OFFICIAL_FILE = "qa_eval_f16_outputs.json"
-_COLUMNS = ("type", "id", "answer")
+_COLUMNS = {"type": "type questiontype", "id": "id questionid", "answer": "answer reply"}
 _CURE = (
     f"Give the official judge's results folder, with <type>/{_OFFICIAL_FILE}, or rows of type, id, answer."
 )
 
 
-def holds_answers(path: Path) -> bool:
+def holds_answers(spec: str | Path) -> bool:
+    path = Path(spec)
+    if looks_like_url(str(spec)):
+        return False
     if path.is_dir():
         return bool(_official_files(path))
     return path.is_file() or path.suffix.lower() in (".json", ".jsonl", ".csv", ".tsv")
@@ -74,23 +77,20 @@ def _official_files(folder: Path) -> list[Path]:
 def _rows(path: Path) -> list[tuple[str, Any]]:
     """Each row with its place in the file."""
     try:
-        data = read_bytes(path)
-        text = data.decode(json.detect_encoding(data))
+        text = read_text(path)
         if text.lstrip().startswith("["):
             return [(f"entry {number}", row) for number, row in enumerate(parse_json(text), 1)]
         is_json = text.lstrip().startswith("{") or path.suffix.lower() in (".json", ".jsonl")
-        return list(_json_lines(text) if is_json else _table(text))
+        return list(_json_lines(text) if is_json else _table(text, path))
     except OSError as error:
         cause = why_unread(error, "Keep only the split's answers")
         raise InstrumentError(f"Cannot read {path}: {cause}. {_CURE}") from error
-    except UnicodeError as error:
-        raise InstrumentError(f"{path} is not Unicode text. Save it as UTF-8. {_CURE}") from error
-    except (ValueError, csv.Error) as error:
+    except ValueError as error:
         raise InstrumentError(f"{path} cannot be read as answers: {error}. {_CURE}") from error
 
 
 def _json_lines(text: str) -> Iterator[tuple[str, Any]]:
-    for number, line in enumerate(io.StringIO(text, newline=None), 1):
+    for number, line in enumerate(text.split("\n"), 1):
         if line.strip():
             try:
                 yield f"line {number}", parse_json(line)
@@ -98,25 +98,8 @@ def _json_lines(text: str) -> Iterator[tuple[str, Any]]:
                 raise ValueError(f"line {number} is not one whole JSON object") from error
 
 
-def _table(text: str) -> Iterator[tuple[str, Any]]:
-    lines = io.StringIO(text, newline=None).readlines()
-    start, separator, header = _header(lines)
-    # Without `strict`, an unclosed quote would swallow the rows below it.
-    reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
-    for cells in reader:
-        place = f"line {start + reader.line_num}"
-        if any(cells[len(header) :]):
-            raise ValueError(f"{place} has too many cells (put the answer in quotes)")
-        if "".join(cells).strip():
-            yield place, dict(zip(header, cells, strict=False))
-
-
-def _header(lines: list[str]) -> tuple[int, str, list[str]]:
-    """The number of the line that names the columns, its separator, and the names."""
-    for number, line in enumerate(lines, 1):
-        for separator in ",;\t":
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-            names = [cell.strip().lower() for cell in cells]
-            if all(names.count(column) == 1 for column in _COLUMNS):
-                return number, separator, names
-    raise ValueError("no line names each of the columns type, id and answer once")
+def _table(text: str, path: Path) -> Iterator[tuple[str, Any]]:
+    table = Table(text, path, _COLUMNS, error=InstrumentError)
+    header = table.header(*_COLUMNS)
+    for row in table.below(header):
+        yield f"line {row.line}", {name: row.cell(column.place) for name, column in header.columns.items()}

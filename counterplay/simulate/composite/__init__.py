@@ -1,5 +1,5 @@
-"""The `composite` generator, which re-stages the clip's own players on any CPU."""
+"""The `composite` generator, which moves the clip's own players on any CPU."""
 
-from counterplay.simulate.composite.staging import Composite
+from counterplay.simulate.composite.generator import Composite
 
 __all__ = ["Composite"]

@@ -1,28 +1,43 @@
 """Drawing the ball where a play has it."""
 
-from __future__ import annotations
-
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
-from counterplay.conditioning.ball_script import BallScript
 from counterplay.core.arrays import Array, Image
 from counterplay.core.boxes import at_border, grown, share_inside, widths, window
 from counterplay.core.parallel import in_parallel
 from counterplay.core.pictures import dilated, joined_to, largest_channel
-from counterplay.core.video.clip import stack_frames
-from counterplay.simulate.composite import cutting
+from counterplay.io.video.clip import stack_frames
+from counterplay.motion.ball.trajectory import BallScript
+from counterplay.simulate.composite import cutout
 from counterplay.simulate.composite.ball_erasing import WithoutBall, radii_from
-from counterplay.simulate.composite.footage import corner_of
 from counterplay.simulate.composite.painting import Figure, paint_body, paint_shadow
+from counterplay.simulate.composite.source_clip import corner_of
 from counterplay.simulate.composite.sprites import Shadow, Sprite
-from counterplay.trackers.foreground import STRONG, shading
+from counterplay.trackers.matting.foreground import STRONG, shading
 
 #: A sprite's height in radii, at which the pool of shade under a figure is as wide as the ball.
 _HEIGHT = 5.5
-_MOST_SPRITES = 8
+
+
+@dataclass(frozen=True)
+class BallSpriteConfig:
+    """How the ball's sprites are chosen. A flaw of 1 is as bad as a ball that is e times smaller."""
+
+    near_player: float = 0.6
+    on_player: float = 30  # for the share of its surroundings that bodies cover
+    speed: float = 0.1  # for each width that it moves in a frame, up to `top_speed`
+    top_speed: float = 5
+    unseen: float = 9
+    no_shadow: float = 0.4
+    above_best: float = 0.3  # sprites within this of the best are used
+    most_sprites: int = 8
+    roll_per_sprite: float = 0.15  # metres
+
+
+_BALL = BallSpriteConfig()
 
 
 class Ball:
@@ -31,7 +46,7 @@ class Ball:
         self._sprites = self._cut_sprites()
         rolled = np.linalg.norm(np.diff(script.places, axis=0, prepend=np.nan), axis=1)
         # It turns as it travels, and is still when it rests.
-        self._turns = np.minimum(np.nan_to_num(rolled) / 0.15, 1).cumsum().astype(int)
+        self._turns = np.minimum(np.nan_to_num(rolled) / _BALL.roll_per_sprite, 1).cumsum().astype(int)
 
     def is_changed(self, frame: int) -> bool:
         return bool(self._script.changed[frame])
@@ -39,9 +54,8 @@ class Ball:
     def figure(self, frame: int) -> Figure | None:
         """It stands on the ground under the ball. None where the ball is as filmed, or not to be seen."""
         script = self._script
-        if not self.is_changed(frame) or not np.abs(script.below[frame] / self._real.size).max() < 3:
-            return None
-        if not script.radii[frame] > 0:
+        is_near = np.abs(script.below[frame] / self._real.size).max() < 3
+        if not (self.is_changed(frame) and is_near and script.radii[frame] > 0):
             return None
         sprite = self._sprites[self._turns[frame] % len(self._sprites)]
         return Figure(sprite, script.below[frame] - 0.5, _HEIGHT * script.radii[frame])
@@ -59,12 +73,12 @@ class Ball:
         if not self.is_changed(0):
             return picture
         untouched = (picture == self._real.frames[0]).all(axis=2, keepdims=True)
-        return np.where(untouched, self._drawn(0, self.footage.shot(0).picture), self._background(0))
+        return np.where(untouched, self._drawn(0, self.footage.layers(0).picture), self._background(0))
 
     def _background(self, frame: int) -> Image:
         if not self.is_changed(frame):
             return self._real.background[frame]
-        return self._drawn(frame, self.footage.shot(frame).background)
+        return self._drawn(frame, self.footage.layers(frame).background)
 
     def _drawn(self, frame: int, picture: Image) -> Image:
         if figure := self.figure(frame):
@@ -81,17 +95,17 @@ class Ball:
         people = [scene.tracks.at(frame).pixels(scene.size) for frame in real.frame]
         inside = np.array([share_inside(box, them).sum() for box, them in zip(around, people, strict=True)])
         speeds = np.linalg.norm(np.diff(boxes, axis=0, append=boxes[-1:] + 9)[:, :2], axis=1) / widths(boxes)
-        flaws = 0.6 * (inside > 0) + 0.1 * np.minimum(speeds, 5) - np.log(widths(boxes))
-        flaws += 9 * (~real.seen | at_border(around, scene.size))
-        best = np.argsort(flaws + inside, kind="stable")[: 2 * _MOST_SPRITES]
+        flaws = _BALL.near_player * (inside > 0) + _BALL.speed * np.minimum(speeds, _BALL.top_speed)
+        flaws -= np.log(widths(boxes))
+        flaws += _BALL.unseen * (~real.seen | at_border(around, scene.size))
+        best = np.argsort(flaws + inside, kind="stable")[: 2 * _BALL.most_sprites]
         for row in best[inside[best] > 0]:
-            flaws[row] += (
-                30 * self.footage.matte(real.frame[row]).bodies(window(around[row], scene.size)).mean()
-            )
+            bodies = self.footage.matte(real.frame[row]).bodies(window(around[row], scene.size))
+            flaws[row] += _BALL.on_player * bodies.mean()
         cut = [self._cut(int(real.frame[row]), float(flaws[row])) for row in best]
-        least = min(sprite.flaw for sprite in cut)
-        good = sorted((sprite for sprite in cut if sprite.flaw < least + 0.3), key=lambda sprite: sprite.flaw)
-        good = sorted(good[:_MOST_SPRITES], key=lambda sprite: sprite.frame)
+        limit = min(sprite.flaw for sprite in cut) + _BALL.above_best
+        good = sorted((sprite for sprite in cut if sprite.flaw < limit), key=lambda sprite: sprite.flaw)
+        good = sorted(good[: _BALL.most_sprites], key=lambda sprite: sprite.frame)
         return good + good[-2:0:-1]
 
     def _cut(self, frame: int, flaw: float) -> Sprite:
@@ -107,11 +121,12 @@ class Ball:
         corner = corner_of(place)
         cast = Shadow(picture, empty, dilated(usable, 1), solid, box - np.tile(corner, 2), np.zeros(2))
         # A painted line under it comes along in its outline, and a ball in the air brings no shadow.
-        flaw += float(np.ptp(empty[radii < 2], axis=0).max()) / 100 + 0.4 * (cast.shade.max() < 0.1)
+        pattern = float(np.ptp(empty[radii < 2], axis=0).max())
+        flaw += pattern / 100 + _BALL.no_shadow * (cast.shade.max() < 0.1)
         return Sprite(
             -1,
             frame,
-            body=cutting.body_layer(picture, empty, solid),
+            body=cutout.body_layer(picture, empty, solid),
             shadow=cast,
             ground=empty,
             anchor=np.array([(box[0] + box[2]) / 2, box[3]]) - 0.5 - corner,

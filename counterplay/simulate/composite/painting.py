@@ -1,7 +1,5 @@
 """Putting sprites into a frame."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -10,11 +8,11 @@ import numpy as np
 
 from counterplay.core.arrays import Array, Image, Mask, Size
 from counterplay.core.boxes import window
-from counterplay.core.mattes import Window
 from counterplay.core.pictures import size_of, translation
+from counterplay.scene.mattes import Window
 from counterplay.simulate.composite.sprites import Sprite
 
-#: The least that the ground darkens right under someone: without it he seems to float.
+#: The least that the ground darkens right under someone: without it they seem to float.
 _CONTACT_SHADE = 0.14
 
 #: Gives the part of a window that must not be painted on.
@@ -29,11 +27,11 @@ class Figure:
     foot: Array
     height: float
     mirrored: bool = False
-    #: A shadow that the sun throws to one side stays on that side when he is mirrored.
+    #: A shadow that the sun throws to one side stays on that side when the body is mirrored.
     mirrored_shade: bool = False
 
     def body(self, size: Size, *, sharp: bool = True) -> tuple[Window, Array]:
-        """Unless `sharp`, he is softer than those beside him, and comes ten times as fast."""
+        """Unless `sharp`, it is softer than the people beside it, and comes ten times as fast."""
         placement = self.sprite.placement(self.foot, self.height, self.mirrored)
         return _warped(self.sprite.body, placement, size, cv2.INTER_CUBIC if sharp else cv2.INTER_LINEAR)
 
@@ -44,26 +42,23 @@ class Figure:
 
 
 def paint_shadow(picture: Image, figure: Figure, covered: Cover, *, grounded: bool = True) -> None:
-    """His own shadow; and if that is too faint and he must look `grounded`, a soft pool at his feet."""
+    """Its own shadow; and if that is too faint and it must look `grounded`, a soft pool at its feet."""
     size = size_of(picture)
     place, shade = figure.shade(size)
     _darken(picture, place, shade, covered)
-    if not grounded:
+    if not grounded or np.count_nonzero(shade > _CONTACT_SHADE) > 0.01 * shade.size:
         return
     radii = figure.height * np.array([0.2, 0.05])
-    if np.count_nonzero(shade > _CONTACT_SHADE) > 0.01 * shade.size:
-        return
     lacking = _CONTACT_SHADE - (np.percentile(shade[::2, ::2], 99) if shade.size else 0)
     place = window(np.hstack([figure.foot - 3 * radii, figure.foot + 3 * radii]), size)
     rows, columns = np.ogrid[place]
-    pool = np.exp(
-        -(((columns - figure.foot[0]) / radii[0]) ** 2) - ((rows - figure.foot[1]) / radii[1] + 0.5) ** 2
-    )
+    across, down = (columns - figure.foot[0]) / radii[0], (rows - figure.foot[1]) / radii[1] + 0.5
+    pool = np.exp(-(across**2) - down**2)
     _darken(picture, place, lacking * pool[..., None], covered)
 
 
 def paint_body(picture: Image, figure: Figure, covered: Cover) -> tuple[Window, Array]:
-    """`covered` is what stands in front of him. Returns his whole opacity, and where it lies."""
+    """`covered` is what stands in front of it. Returns its whole opacity, and where it lies."""
     place, body = figure.body(size_of(picture))
     opacity = body[..., 3]
     if body.size:

@@ -1,10 +1,9 @@
-"""From any scene to a size, rate and length that the model takes, and back."""
-
-from __future__ import annotations
+"""Resizing and retiming any scene to what the model takes, and back."""
 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Self
 
 import cv2
 import numpy as np
@@ -12,13 +11,14 @@ import numpy as np
 from counterplay.core.arrays import Array, Image, Size
 from counterplay.core.pictures import resized, size_of
 from counterplay.core.tracks import Tracks
-from counterplay.core.video.clip import stack_frames
-from counterplay.core.video.retiming import retimed
+from counterplay.io.video.clip import stack_frames
+from counterplay.io.video.retiming import retimed
 
 #: Pixels to a token, and frames to a latent frame after the first.
 CELL, STRIDE = 16, 4
 #: A picture is stretched by up to this share if that gives the very size that the model was trained at.
 _STRETCH = 0.05
+#: A clip is quickened by up to this share if it then fits one window.
 _HASTE = 0.1
 
 
@@ -45,7 +45,7 @@ class Canvas:
     @classmethod
     def fit(
         cls, source_size: Size, frames: int, size: Size, step: float, *, window: int, end_on_last: bool
-    ) -> Canvas:
+    ) -> Self:
         """`step` is source frames to each of the model's.
 
         To reach 4k+1 frames the last is held or, with `end_on_last`, the whole is slowed a little. A clip
@@ -64,11 +64,8 @@ class Canvas:
 
     def video(self, frames: Array) -> Array:
         used = np.unique([np.floor(self.times), np.ceil(self.times)]).astype(int)
-        scaled = stack_frames((_scaled(frames[frame], self.size) for frame in used), len(used))
-        return stack_frames(retimed(scaled, used, self.times), len(self))
-
-    def picture(self, frame: Image) -> Image:
-        return _scaled(frame, self.size)
+        shown = stack_frames((scaled(frames[frame], self.size) for frame in used), len(used))
+        return stack_frames(retimed(shown, used, self.times), len(self))
 
     def tracks(self, tracks: Tracks) -> Tracks:
         """Each track is there whenever it is in the nearest source frame."""
@@ -82,10 +79,10 @@ class Canvas:
     def restored(self, generated: Array) -> Iterator[Image]:
         times = np.unique(self.times)  # without the held frames
         frames = retimed(generated, times, np.arange(self.source_frames))
-        return (_scaled(frame, self.source_size) for frame in frames)
+        return (scaled(frame, self.source_size) for frame in frames)
 
 
-def _scaled(picture: Image, size: Size) -> Image:
+def scaled(picture: Image, size: Size) -> Image:
     if size[0] > size_of(picture)[0]:
         return cv2.resize(picture, size, interpolation=cv2.INTER_LANCZOS4)
     return resized(picture, size)

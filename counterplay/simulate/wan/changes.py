@@ -1,33 +1,39 @@
 """Where a play changes the picture, so that the source's pixels can be kept everywhere else."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from counterplay.conditioning.ball_script import BallScript
-from counterplay.conditioning.departures import departures
 from counterplay.core.arrays import Array, Boxes, Image, Mask, Size
 from counterplay.core.boxes import grown, heights, intersections
 from counterplay.core.pictures import blended, bounds, boxes_mask, shrunk, size_of, softened, spread
-from counterplay.core.scene import Scene
 from counterplay.core.tracks import Tracks
+from counterplay.motion.ball.trajectory import BallScript
+from counterplay.motion.changes import changed_frames
+from counterplay.scene.folder import Scene
 
-#: Margins in body heights (sides, above, below): room for his arms, and for the shadow that the model draws.
-_REACH = (0.6, 0.25, 0.3)
-#: Seconds for which a place stays open before and after, so that nobody is swapped for his double at once.
-_LINGER = 0.2
-#: The width of the fade, in body heights.
-_FEATHER = 0.1
-#: Tint is compared in pictures this many pixels wide, and is at most this many levels.
-_TINT_DETAIL, _LARGEST_TINT = 64, 24
+
+@dataclass(frozen=True)
+class ChangesConfig:
+    """Lengths are in body heights."""
+
+    reach: tuple[float, float, float] = (0.6, 0.25, 0.3)  # sides, above, below: room for arms and a shadow
+    linger_seconds: float = 0.2  # a place stays open, so that nobody is swapped for their double at once
+    feather: float = 0.1  # the width of the fade
+    tint_pixels: int = 64  # the width of the pictures in which tint is compared
+    largest_tint: int = 24  # out of 255
+
+
+_CHANGES = ChangesConfig()
 
 
 class Changes:
     def __init__(self, scene: Scene, script: Tracks, ball: BallScript | None = None) -> None:
         self._scene, self._script, self._ball = scene, script, ball
-        self._away = departures(scene.tracks.players, script, scene.frame_count)
-        self._feather = _FEATHER * float(np.median(heights(scene.tracks.pixels(scene.size))))
+        self._away = changed_frames(scene, script)
+        self._feather = _CHANGES.feather * float(np.median(heights(scene.tracks.pixels(scene.size))))
         self._boxes = [self._changed_boxes(frame) for frame in range(scene.frame_count)]
 
     def mask(self, frame: int, size: Size) -> Mask:
@@ -41,14 +47,14 @@ class Changes:
             yield blended(source, _tinted_like(source, picture, weights), weights)
 
     def _around(self, frame: int) -> range:
-        reach = round(_LINGER * self._scene.fps)
+        reach = round(_CHANGES.linger_seconds * self._scene.fps)
         return range(max(frame - reach, 0), min(frame + reach + 1, self._scene.frame_count))
 
     def _weights(self, frame: int) -> Array:
         scene = self._scene
         weights = np.zeros(scene.size[::-1], np.float32)
         for near in self._around(frame):
-            strength = np.float32(1 - abs(near - frame) / (_LINGER * scene.fps + 1))
+            strength = np.float32(1 - abs(near - frame) / (_CHANGES.linger_seconds * scene.fps + 1))
             np.maximum(weights, strength * boxes_mask(self._boxes[near], scene.size), out=weights)
         return softened(weights, self._feather) * ~scene.graphics
 
@@ -69,17 +75,19 @@ class Changes:
             return balls
         real, matte = scene.tracks.at(frame), scene.mattes[frame]
         people = np.concatenate([asked.pixels(scene.size), real.pixels(scene.size)])
-        moved = grown(people[np.isin(np.append(asked.id, real.id), away)], *_REACH)
+        moved = grown(people[np.isin(np.append(asked.id, real.id), away)], *_CHANGES.reach)
         traces = [bounds(trace) for player in away if (trace := matte.traces_of([player])).any()]
-        changed = np.vstack([moved, balls, *(grown(trace, *[2 * _FEATHER] * 3) for trace in traces)])
+        margins = [2 * _CHANGES.feather] * 3
+        changed = np.vstack([moved, balls, *(grown(trace, *margins) for trace in traces)])
         is_cut = intersections(people[:, None], changed).any(axis=1)
-        return np.vstack([changed, grown(people[is_cut], *[2 * _FEATHER] * 3)])
+        return np.vstack([changed, grown(people[is_cut], *margins)])
 
 
 def _tinted_like(source: Image, generated: Image, weights: Array) -> Image:
     """A VAE shifts colours a little, which would show as a patch. The kept pixels tell by how much."""
-    shift = shrunk(cv2.subtract(source, generated, dtype=cv2.CV_32F), _TINT_DETAIL)
-    telling = (shrunk(weights, _TINT_DETAIL) < 0.01) & (np.abs(shift).max(axis=2) < _LARGEST_TINT)
+    shift = shrunk(cv2.subtract(source, generated, dtype=cv2.CV_32F), _CHANGES.tint_pixels)
+    is_kept = shrunk(weights, _CHANGES.tint_pixels) < 0.01
+    telling = is_kept & (np.abs(shift).max(axis=2) < _CHANGES.largest_tint)
     if not telling.any():
         return generated
     shift = spread(shift, telling.astype(np.float32))

@@ -1,4 +1,4 @@
-"""Between pixels and latents."""
+"""Wan's VAE, which turns pixels into latents and back."""
 
 from functools import cached_property
 from pathlib import Path
@@ -9,9 +9,9 @@ from diffusers import AutoencoderKLWan
 from diffusers.loaders.single_file_utils import convert_wan_vae_to_diffusers
 from torch import Tensor
 
-from counterplay.simulate.wan.checkpoints import fill, read_config, read_weights, sizing
 from counterplay.simulate.wan.placement import Placement
 from counterplay.simulate.wan.sources import fetch
+from counterplay.simulate.wan.weights import fill, read_config, read_weights, sizing
 
 #: A latent cell covers this many pixels each way, and this many frames. Frame 0 has cells of its own.
 CELL_PIXELS, CELL_FRAMES = 8, 4
@@ -26,7 +26,7 @@ class Codec(Protocol):
 
 
 class WanCodec:
-    """Wan's VAE, loaded when first used. It takes tensors on any device and gives float32 on the CPU."""
+    """Loaded when first used. It takes tensors on any device and gives float32 on the CPU."""
 
     def __init__(self, model: Path | str, placement: Placement, *, tile: bool = False) -> None:
         self._model, self._placement, self._tile = model, placement, tile

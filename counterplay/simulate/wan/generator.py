@@ -11,19 +11,20 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from counterplay.conditioning import control
+from counterplay.conditioning.tasks import TASK_INPUTS
 from counterplay.core.arrays import Array, Image
-from counterplay.core.captions import Caption
-from counterplay.core.digests import digest_of
-from counterplay.core.errors import ModelError
+from counterplay.core.errors import ModelError, TaskError
 from counterplay.core.pictures import boxes_mask, size_of
 from counterplay.core.tracks import Tracks
-from counterplay.core.video.clip import stack_frames
+from counterplay.io.digests import digest_of
+from counterplay.io.svi.captions import Caption
+from counterplay.io.video.clip import stack_frames
 from counterplay.simulate.base import Request
 from counterplay.simulate.composite import Composite
 from counterplay.simulate.wan import windows
-from counterplay.simulate.wan.canvas import Canvas, size_for
+from counterplay.simulate.wan.canvas import Canvas, scaled, size_for
 from counterplay.simulate.wan.changes import Changes
-from counterplay.simulate.wan.needs import require_gpu
+from counterplay.simulate.wan.needs import require_machine
 from counterplay.simulate.wan.options import Options
 
 if TYPE_CHECKING:
@@ -51,9 +52,9 @@ class Wan:
         if pipeline is not None:
             self.pipeline = pipeline
             return
-        require_gpu(options.model, options.device)
+        require_machine(options.model, options.device)
         if options.lora is None:
-            log.warning("There is no --lora, and the base model alone was not trained to follow boxes.")
+            log.warning("There is no `lora=`, and the base model alone was not trained to follow boxes.")
 
     @cached_property
     def pipeline(self) -> FunControlPipeline:
@@ -66,22 +67,21 @@ class Wan:
         """For the record: all that decides the picture, and not where or how fast it is made."""
         chosen = self.options.model_dump(mode="json", exclude_defaults=True, exclude=_INCIDENTAL)
         lora = {"lora_sha256": digest_of(self.options.lora)} if self.options.lora else {}
-        return (
-            {"model": self.options.model, "preset": self.options.preset} | vars(self._recipe) | chosen | lora
-        )
+        always = {"model": self.options.model, "preset": self.options.preset} | vars(self._recipe)
+        return always | chosen | lora
 
     def prepare(self, prompts: Iterable[str]) -> None:
         """Encode the prompts of many requests in one loading of the text encoder."""
         self.pipeline.cache_prompts([self.options.prompt] if self.options.prompt else list(prompts))
 
     def generate(self, request: Request) -> Iterator[Image]:
-        job = self._job(request)
+        job = self._on_canvas(request)
         video = stack_frames(iter(job.draft), len(job.draft))  # a copy, which is filled window by window
         done = 0
         for number, (window, goals, prompt) in enumerate(self._windows(job, request), start=1):
             if number > 1:
                 log.info("Window %d: from frame %d of %d.", number, window.start, len(video))
-            first = video[window.start] if done else job.canvas.picture(request.first_frame)
+            first = video[window.start] if done else scaled(request.first_frame, job.canvas.size)
             frames = self.pipeline(
                 self._control(job, window, goals),
                 control.context_video(first, job.background[window.start :], len(window)),
@@ -95,17 +95,12 @@ class Wan:
         restored = job.canvas.restored(video)
         return job.changes.over_source(restored) if job.changes else restored
 
-    def _job(self, request: Request) -> _Job:
+    def _on_canvas(self, request: Request) -> _CanvasRequest:
         options, scene, goals = self.options, request.scene, self._goals(request)
         source_size = size_of(request.first_frame)
-        canvas = Canvas.fit(
-            source_size,
-            len(request.background),
-            options.size or size_for(source_size, options.trained_size),
-            request.fps / options.fps,
-            window=options.window,
-            end_on_last=goals is not None,
-        )
+        size = options.size or size_for(source_size, options.trained_size)
+        frames, step = len(request.background), request.fps / options.fps
+        canvas = Canvas.fit(source_size, frames, size, step, window=options.window, end_on_last=bool(goals))
         draft = background = canvas.video(request.background)
         if "scene" in self.needs:
             if scene is None:
@@ -114,28 +109,38 @@ class Wan:
             draft = canvas.video(scene.frames if rough is None else rough)
         changes = Changes(scene, request.tracks, request.ball) if scene and options.keep_source else None
         slots = request.tracks.replace(id=np.searchsorted(request.tracks.ids, request.tracks.id))
-        return _Job(canvas, background, draft, canvas.tracks(slots), goals, changes)
+        return _CanvasRequest(canvas, background, draft, canvas.tracks(slots), goals, changes)
 
     def _goals(self, request: Request) -> Caption | None:
         """The goals, if the model is to find its own way to them."""
-        if self.options.task == "t8" and request.goals is None:
-            raise ModelError(
+        options, goals = self.options, request.goals
+        task = TASK_INPUTS.get(options.task or "")
+        if options.lora and not task:
+            if goals:
+                raise TaskError(
+                    f"Is {options.lora} for T7 or for T8? The file does not say, and the two are shown goals "
+                    "differently. Add `settings={'task': 't7'}` for a LoRA that follows paths, or "
+                    "`settings={'task': 't8'}` for one that is given only the goals."
+                )
+            self._warn_once("%s does not say its task. It is taken for a T7 LoRA.", options.lora)
+        if task and not task.shows_tracks and goals is None:
+            raise TaskError(
                 "The LoRA, or the task setting, is for T8, which takes only goals and no paths. "
                 "Ask for goals alone, or give a T7 LoRA."
             )
-        if self.options.task == "t7" and request.goals:
+        if task and task.shows_tracks and goals:
             self._warn_once(
                 "The LoRA, or the task setting, is for T7. It is shown a path to each goal, and no words."
             )
-        goals = None if self.options.task == "t7" else request.goals
-        if goals and self.options.keep_source:
+            return None
+        if goals and options.keep_source:
             raise ModelError(
-                "With goals alone the model may move anyone, so --keep-source cannot know what to keep. "
-                "Leave it out, or give a T7 LoRA and --set task=t7."
+                "With goals alone the model may move anyone, so `keep_source=` cannot know what to keep. "
+                "Leave it out, or give a T7 LoRA and `settings={'task': 't7'}`."
             )
         return goals
 
-    def _windows(self, job: _Job, request: Request) -> list[tuple[range, Caption | None, str]]:
+    def _windows(self, job: _CanvasRequest, request: Request) -> list[tuple[range, Caption | None, str]]:
         planned = []
         plain = "" if job.goals else self._plain_prompt(request)
         for window in windows.windows(len(job.canvas), self.options.window):
@@ -149,19 +154,19 @@ class Wan:
         sport = request.sport or self.options.sport
         prompt = (request.goals is None and request.prompt) or control.prompt_for_tracks(sport)
         if not (sport or self.options.prompt):
-            self._warn_once(
-                "The sport is unknown, so the prompt is '%s'. Name it: --set sport=soccer.", prompt
-            )
+            cure = "Name it: `settings={'sport': 'soccer'}`."
+            self._warn_once("The sport is unknown, so the prompt is '%s'. %s", prompt, cure)
         return prompt
 
-    def _control(self, job: _Job, window: range, goals: Caption | None) -> Array:
-        asked = windows.tracks_in(window, job.slots)
-        slots = control.goal_slots(goals, len(window)) if goals else asked[asked.frame > 0]
+    def _control(self, job: _CanvasRequest, window: range, goals: Caption | None) -> Array:
+        later = job.slots[(job.slots.frame > window.start) & (job.slots.frame < window.stop)]
+        asked = later.replace(frame=later.frame - window.start)
+        slots = control.goal_slots(goals, len(window)) if goals else asked
         # The released LoRAs know the grain of CUDA's random numbers.
         device = "cuda" if self.pipeline.placement.device.type == "cuda" else "cpu"
         return control.control_video(slots, job.canvas.size, len(window), device=device)
 
-    def _guide(self, job: _Job, video: Array, window: range, overlap: int) -> VideoGuide | None:
+    def _guide(self, job: _CanvasRequest, video: Array, window: range, overlap: int) -> VideoGuide | None:
         """Holds the players to the composite at first; and to the end, whatever is settled already."""
         from counterplay.simulate.wan.pipeline import VideoGuide
 
@@ -180,14 +185,14 @@ class Wan:
 
 
 @dataclass(frozen=True)
-class _Job:
+class _CanvasRequest:
     """A request on the model's canvas."""
 
     canvas: Canvas
     background: Array
     #: What the video starts as: the composite, the real clip or, where neither may be seen, the background.
     draft: Array
-    #: The tracks, with each player's colour slot as his id, so that he keeps it from window to window.
+    #: The tracks, with each player's colour slot as their id, so that it stays from window to window.
     slots: Tracks
     goals: Caption | None
     changes: Changes | None

@@ -11,16 +11,9 @@ from torch import Tensor, nn
 from transformers import CLIPVisionConfig, CLIPVisionModel
 from transformers.image_utils import OPENAI_CLIP_MEAN, OPENAI_CLIP_STD
 
-from counterplay.simulate.wan.checkpoints import (
-    Weights,
-    count_blocks,
-    fill,
-    read_config,
-    read_weights,
-    sizing,
-)
 from counterplay.simulate.wan.placement import Placement
 from counterplay.simulate.wan.sources import fetch
+from counterplay.simulate.wan.weights import Weights, count_blocks, fill, read_config, read_weights, sizing
 
 _RENAMES = (
     (r"^transformer\.", "encoder.layers."),

@@ -1,4 +1,4 @@
-"""The transformer, from a checkpoint in Wan's key names or diffusers', ready to run."""
+"""Loading the transformer from a checkpoint in Wan's key names or diffusers'."""
 
 from pathlib import Path
 from typing import Any
@@ -10,19 +10,14 @@ from diffusers.loaders.single_file_utils import convert_wan_transformer_to_diffu
 from diffusers.models.attention_dispatch import dispatch_attention_fn
 
 from counterplay.core.errors import ModelError
-from counterplay.simulate.wan.checkpoints import (
-    Weights,
-    count_blocks,
-    fill,
-    read_config,
-    read_weights,
-    sizing,
-)
+from counterplay.core.installation import require_extra
+from counterplay.models.devices import first_line
 from counterplay.simulate.wan.lora import check_lora, merge_lora, read_lora
 from counterplay.simulate.wan.placement import Placement
 from counterplay.simulate.wan.settings import DEFAULT_MODEL, Runtime
 from counterplay.simulate.wan.sources import fetch
 from counterplay.simulate.wan.transformer import FunControlTransformer
+from counterplay.simulate.wan.weights import Weights, count_blocks, fill, read_config, read_weights, sizing
 
 #: Every released Wan model's heads are this wide, and no tensor's shape shows it.
 _HEAD_WIDTH = 128
@@ -104,15 +99,15 @@ def _check_attention(name: str, placement: Placement) -> None:
     names = sorted((backend.value for backend in AttentionBackendName), key=lambda it: (it[0] == "_", it))
     if name not in names:
         raise ModelError(f"There is no attention back end '{name}'. Choose from {', '.join(names)}.")
+    if name == "xformers":
+        require_extra(name)
     heads = torch.ones(1, 128, 2, _HEAD_WIDTH, device=placement.device, dtype=placement.dtype)
     try:
         with init_empty_weights(include_buffers=False):
             FunControlTransformer(num_layers=0).set_attention_backend(name)
         dispatch_attention_fn(heads, heads, heads, backend=AttentionBackendName(name))
-    except (RuntimeError, ImportError, OSError, ValueError, AssertionError) as error:
-        reason = str(error).partition("\n")[0].rstrip(".")
+    except Exception as error:  # each back end fails in its own way
         raise ModelError(
-            f"Cannot use the attention back end '{name}' on {placement.device}: {reason}. "
-            + ("Install it with `pip install '.[xformers]'`. " if name == "xformers" else "")
-            + "The default, native, needs nothing installed."
+            f"Cannot use the attention back end '{name}' on {placement.device}: {first_line(error)}. "
+            "The default, native, needs nothing installed."
         ) from error

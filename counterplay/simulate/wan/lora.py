@@ -13,8 +13,8 @@ from safetensors.torch import save
 from torch import Tensor, nn
 
 from counterplay.core.errors import ModelError
-from counterplay.core.inputs import parse_json, read_bytes
-from counterplay.core.outputs import staged_file
+from counterplay.io.inputs import parse_json, read_bytes
+from counterplay.io.outputs import staged_file
 
 # Each linear layer's name in diffusers, and in Wan's own code.
 _TRAINED = {
@@ -89,10 +89,8 @@ def merge_lora(transformer: nn.Module, path: Path | str) -> None:
     """Add the LoRA to the transformer's weights. If any of it does not fit, none of it is added."""
     weights = read_lora(path)
     check_lora(transformer, weights, path)
-    if spared := [kind for kind in LORA_TARGETS if f"blocks.0.{kind}.lora_A.weight" not in weights]:
-        log.warning(
-            "Unlike the released LoRAs, %s leaves out %s.", path, ", ".join(_TRAINED[kind] for kind in spared)
-        )
+    if missing := [name for it, name in _TRAINED.items() if f"blocks.0.{it}.lora_A.weight" not in weights]:
+        log.warning("Unlike the released LoRAs, %s leaves out %s.", path, ", ".join(missing))
     for layer, (down, up) in _pairs(weights).items():
         weight = transformer.get_submodule(layer).weight
         down, up = down.to(weight.device, torch.float32), up.to(weight.device, torch.float32)
@@ -125,10 +123,8 @@ def _read(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
     beside = path.with_name("adapter_config.json")
     from_peft = path.name == "adapter_model.safetensors" and beside.is_file()
     try:
-        settings = parse_json(
-            read_bytes(beside) if from_peft else metadata.get("lora_adapter_metadata", "{}")
-        )
-        return tensors, {key.removeprefix("transformer."): value for key, value in settings.items()}
+        text = read_bytes(beside) if from_peft else metadata.get("lora_adapter_metadata", "{}")
+        return tensors, {key.removeprefix("transformer."): value for key, value in parse_json(text).items()}
     except (ValueError, AttributeError, OSError) as error:
         raise ModelError(
             f"The LoRA's settings in {beside if from_peft else path} are not a JSON object. Save it again."
@@ -137,11 +133,11 @@ def _read(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
 
 def _by_layer(tensors: Mapping[str, Tensor], path: Path) -> dict[str, dict[str, Tensor]]:
     layers: dict[str, dict[str, Tensor]] = {}
-    strangers = []
+    unmatched = []
     for key, tensor in tensors.items():
         found = _KEY.fullmatch(key.replace(".", "_"))
         if not found or found["layer"] not in _LAYERS:
-            strangers.append(key)
+            unmatched.append(key)
             continue
         layer = (f"blocks.{int(found['block'])}." if found["block"] else "") + _LAYERS[found["layer"]]
         parts, part = layers.setdefault(layer, {}), _PARTS[found["half"]]
@@ -149,12 +145,12 @@ def _by_layer(tensors: Mapping[str, Tensor], path: Path) -> dict[str, dict[str, 
             raise ModelError(f"{path} changes {layer} twice, once as {key}. Save one adapter to a file.")
         parts[part] = tensor
     if not layers:
-        example = f" Its first key is {strangers[0]}." if strangers else ""
+        example = f" Its first key is {unmatched[0]}." if unmatched else ""
         raise ModelError(f"{path} matches no layer of Wan's transformer.{example} {_CURE}")
-    if strangers:
+    if unmatched:
         raise ModelError(
-            f"{path}: {len(strangers)} of {len(tensors)} tensors match no layer of Wan's transformer, "
-            f"such as {strangers[0]}. {_CURE}"
+            f"{path}: {len(unmatched)} of {len(tensors)} tensors match no layer of Wan's transformer, "
+            f"such as {unmatched[0]}. {_CURE}"
         )
     for layer, parts in layers.items():
         if missing := [half for half in "AB" if half not in parts]:

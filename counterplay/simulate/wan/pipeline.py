@@ -17,12 +17,12 @@ from counterplay.simulate.wan.image_encoder import ClipEncoder, ImageEncoder
 from counterplay.simulate.wan.loading import load_transformer
 from counterplay.simulate.wan.placement import Placement
 from counterplay.simulate.wan.sampling import Guide, sample, seeded_noise
-from counterplay.simulate.wan.settings import DEFAULT_MODEL, PRESETS, Recipe, Runtime
+from counterplay.simulate.wan.settings import DEFAULT_MODEL, PRESETS, Runtime, SamplingRecipe
 from counterplay.simulate.wan.text_encoder import TextEncoder, Umt5Encoder
 from counterplay.simulate.wan.transformer import Conditions, FunControlTransformer
 
 NEGATIVE_PROMPT = ""
-_AUTOMATIC = Runtime()
+_DEFAULT = Runtime()
 
 
 @dataclass(frozen=True)
@@ -53,11 +53,7 @@ class FunControlPipeline(DiffusionPipeline):
 
     @classmethod
     def load(
-        cls,
-        model: Path | str = DEFAULT_MODEL,
-        *,
-        lora: Path | str | None = None,
-        runtime: Runtime = _AUTOMATIC,
+        cls, model: Path | str = DEFAULT_MODEL, *, lora: Path | str | None = None, runtime: Runtime = _DEFAULT
     ) -> "FunControlPipeline":
         """From a hub name, a folder in Wan's layout or diffusers', or the transformer's own file.
 
@@ -65,13 +61,10 @@ class FunControlPipeline(DiffusionPipeline):
         diffusers repositories.
         """
         placement = Placement.of(runtime)
-        return cls(
-            load_transformer(model, lora, runtime),
-            WanCodec(model, placement, tile=runtime.tile),
-            Umt5Encoder(model, placement),
-            ClipEncoder(model, placement),
-            placement,
-        )
+        transformer = load_transformer(model, lora, runtime)
+        codec = WanCodec(model, placement, tile=runtime.tile)
+        text_encoder, image_encoder = Umt5Encoder(model, placement), ClipEncoder(model, placement)
+        return cls(transformer, codec, text_encoder, image_encoder, placement)
 
     @torch.no_grad()
     def __call__(
@@ -80,7 +73,7 @@ class FunControlPipeline(DiffusionPipeline):
         context: Array,
         prompt: str,
         *,
-        recipe: Recipe = PRESETS["official"],
+        recipe: SamplingRecipe = PRESETS["official"],
         seed: int = 0,
         guide: VideoGuide | None = None,
     ) -> Array:
@@ -99,12 +92,10 @@ class FunControlPipeline(DiffusionPipeline):
             text=text,
             reference=self.encode_video(context[:1]),
         )
-        latent_guide = guide and Guide(
-            self.encode_video(guide.video), guide.start, _by_cell(guide.held_until)
-        )
+        draft = guide and Guide(self.encode_video(guide.video), guide.start, _by_cell(guide.held_until))
         noise = seeded_noise(conditions.control.shape, seed)
         with self.placement.working(self.transformer):
-            latents = sample(self.transformer, conditions, negative_text, noise, recipe, latent_guide)
+            latents = sample(self.transformer, conditions, negative_text, noise, recipe, draft)
         return self.decode_video(latents)
 
     @torch.no_grad()
@@ -135,9 +126,8 @@ class FunControlPipeline(DiffusionPipeline):
     @torch.no_grad()
     def encode_image(self, frame: Array) -> Tensor:
         """(1, tokens, width)."""
-        return self._of_width(
-            self.image_encoder.encode(rearrange(_tensor(frame), "h w c -> 1 c h w")), "image"
-        )
+        features = self.image_encoder.encode(rearrange(_tensor(frame), "h w c -> 1 c h w"))
+        return self._of_width(features, "image")
 
     def _check_video(self, video: Array) -> None:
         side = CELL_PIXELS * self.transformer.config.patch_size[-1]

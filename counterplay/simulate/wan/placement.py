@@ -8,6 +8,7 @@ import torch
 from torch import nn
 
 from counterplay.core.errors import ModelError
+from counterplay.models.devices import choose_device, first_line
 from counterplay.simulate.wan.settings import Runtime
 
 _CPU = torch.device("cpu")
@@ -21,11 +22,11 @@ class Placement:
 
     @classmethod
     def of(cls, runtime: Runtime) -> "Placement":
-        name = runtime.device or ("cuda" if torch.cuda.is_available() else "cpu")
+        name = choose_device(runtime.device)
         try:
             device = torch.empty(0, device=name).device
-        except (RuntimeError, AssertionError, ImportError) as error:
-            reason = str(error).partition("\n")[0].rstrip(".")
+        except RuntimeError as error:  # as when another program holds all of it
+            reason = first_line(error)
             raise ModelError(f"Cannot use the device '{name}': {reason}. Choose another, or cpu.") from error
         dtype = runtime.dtype or ("bfloat16" if device.type == "cuda" else "float32")
         return cls(device, getattr(torch, dtype), runtime.offload)
@@ -56,5 +57,5 @@ class Placement:
         try:
             yield
         except torch.OutOfMemoryError as error:
-            cure = "Add --set tile=true" + ("" if self.offload else " --set offload=true")
+            cure = "Add `settings={'tile': True" + ("}`" if self.offload else ", 'offload': True}`")
             raise ModelError(f"{self.device} ran out of memory. {cure}, or use a smaller size.") from error

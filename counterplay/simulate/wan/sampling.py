@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from counterplay.core.errors import ModelError
 from counterplay.core.progress import steps
-from counterplay.simulate.wan.settings import Recipe
+from counterplay.simulate.wan.settings import SamplingRecipe
 from counterplay.simulate.wan.transformer import Conditions, StepCache, velocity
 
 
@@ -24,10 +24,6 @@ class Guide:
     def noised(self, noise: Tensor, level: float) -> Tensor:
         return torch.lerp(self.latents.to(noise), noise, level)
 
-    def hold(self, latents: Tensor, noise: Tensor, level: float) -> Tensor:
-        held = self.held_until.to(latents) <= level
-        return torch.where(held, self.noised(noise, level), latents)
-
 
 def seeded_noise(shape: tuple[int, ...], seed: int) -> Tensor:
     """Drawn on the CPU, since each kind of device has random numbers of its own."""
@@ -40,7 +36,7 @@ def sample(
     conditions: Conditions,
     negative_text: Tensor,
     noise: Tensor,
-    recipe: Recipe,
+    recipe: SamplingRecipe,
     guide: Guide | None = None,
 ) -> Tensor:
     """Float32 latents, on the transformer's device."""
@@ -60,11 +56,12 @@ def sample(
             flow = plain + recipe.guidance * (flow - plain)
         latents = latents + (next_level - level) * flow
         if guide is not None:
-            latents = guide.hold(latents, noise, next_level)
+            held = guide.held_until.to(latents) <= next_level
+            latents = torch.where(held, guide.noised(noise, next_level), latents)
     return latents
 
 
-def _levels_from(start: float, recipe: Recipe) -> list[float]:
+def _levels_from(start: float, recipe: SamplingRecipe) -> list[float]:
     lowest = recipe.levels[-2]
     if not lowest <= start <= 1:
         raise ModelError(

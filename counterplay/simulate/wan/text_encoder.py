@@ -12,26 +12,19 @@ from typing import Protocol
 import ftfy
 import torch
 from accelerate import cpu_offload
-from safetensors import SafetensorError, safe_open
 from safetensors.torch import load, save
 from torch import Tensor, nn
 from transformers import PreTrainedTokenizerFast, UMT5Config, UMT5EncoderModel
 
-from counterplay.core.cache import cache_folder
-from counterplay.core.digests import short_digest
 from counterplay.core.errors import ModelError, OutputError
-from counterplay.core.outputs import staged_file
 from counterplay.core.progress import steps
-from counterplay.simulate.wan.checkpoints import (
-    Weights,
-    count_blocks,
-    fill,
-    read_config,
-    read_weights,
-    sizing,
-)
+from counterplay.io.digests import short_digest
+from counterplay.io.outputs import staged_file
+from counterplay.io.user_folders import cache_folder
+from counterplay.models.files import metadata_of, shards
 from counterplay.simulate.wan.placement import Placement
-from counterplay.simulate.wan.sources import fetch, shards
+from counterplay.simulate.wan.sources import fetch
+from counterplay.simulate.wan.weights import Weights, count_blocks, fill, read_config, read_weights, sizing
 
 TOKENS = 512
 _RENAMES = (
@@ -65,7 +58,7 @@ class Umt5Encoder:
     def encode(self, prompts: Sequence[str]) -> Iterable[Tensor]:
         """New prompts are encoded at once, in one load. Each is read back, on the CPU, when asked for."""
         files = [self._file(prompt) for prompt in prompts]
-        if new := {file: prompt for file, prompt in zip(files, prompts, strict=True) if not _whole(file)}:
+        if new := {file: it for file, it in zip(files, prompts, strict=True) if metadata_of(file) is None}:
             with self._placement.memory_explained():
                 self._write(new)
             if self._placement.device.type != "cpu" or self._placement.offload:
@@ -73,6 +66,14 @@ class Umt5Encoder:
             torch.cuda.empty_cache()
         features = (load(file.read_bytes())["features"] for file in files)
         return (nn.functional.pad(tokens, (0, 0, 0, TOKENS - len(tokens))) for tokens in features)
+
+    def new_tokens(self, prompts: Iterable[str]) -> int:
+        """How many tokens' features would go to disk, for the prompts that are not encoded yet."""
+        new = [prompt for prompt in prompts if not self._file(prompt).exists()]
+        if not new:
+            return 0
+        tokenizer = _tokenizer(self._sources[0])
+        return sum(len(_token_ids(tokenizer, prompt)) for prompt in new)
 
     @cached_property
     def _sources(self) -> tuple[Path, Path]:
@@ -95,9 +96,7 @@ class Umt5Encoder:
         tokenizer, encoder = _tokenizer(self._sources[0]), self._encoder()
         for file, prompt in steps(prompts.items(), "Encoding prompts"):
             # Padding is masked going in and zeroed coming out, so it is never computed.
-            ids = tokenizer(
-                cleaned(prompt), truncation=True, max_length=TOKENS, return_tensors="pt"
-            ).input_ids
+            ids = torch.tensor([_token_ids(tokenizer, prompt)])
             features = encoder(input_ids=ids.to(self._placement.device)).last_hidden_state[0]
             try:
                 file.parent.mkdir(parents=True, exist_ok=True)
@@ -133,12 +132,8 @@ def _tokenizer(path: Path) -> PreTrainedTokenizerFast:
         raise ModelError(f"{path} is not a tokenizer ({error}). Download it again.") from error
 
 
-def _whole(file: Path) -> bool:
-    try:
-        with safe_open(file, "pt"):
-            return True
-    except (SafetensorError, OSError):
-        return False
+def _token_ids(tokenizer: PreTrainedTokenizerFast, prompt: str) -> list[int]:
+    return tokenizer(cleaned(prompt), truncation=True, max_length=TOKENS).input_ids
 
 
 def _renamed(key: str) -> str:

@@ -100,7 +100,12 @@ class FunControlTransformer(WanTransformer3DModel):
         else:
             # `rope` reads only the shape of what it is given.
             positions = self.rope(latents[:, :, :1].expand(-1, -1, patches.shape[2], -1, -1))
-            hidden = self._through_blocks(tokens, (image, text), modulation.unflatten(1, (6, -1)), positions)
+            hidden, shared = tokens, ((image, text), modulation.unflatten(1, (6, -1)), positions)
+            for block in self.blocks:
+                if self.gradient_checkpointing and torch.is_grad_enabled():
+                    hidden = self._gradient_checkpointing_func(block, hidden, *shared)
+                else:
+                    hidden = block(hidden, *shared)
             if cache is not None:
                 cache.residual = hidden - tokens
 
@@ -109,14 +114,6 @@ class FunControlTransformer(WanTransformer3DModel):
         _, down, across = self.config.patch_size
         pattern = "b (t h w) (p q c) -> b c t (h p) (w q)"
         return rearrange(hidden, pattern, t=patches.shape[2], h=rows, p=down, q=across)[:, :, -frames:]
-
-    def _through_blocks(self, tokens: Tensor, *shared: Any) -> Tensor:
-        for block in self.blocks:
-            if self.gradient_checkpointing and torch.is_grad_enabled():
-                tokens = self._gradient_checkpointing_func(block, tokens, *shared)
-            else:
-                tokens = block(tokens, *shared)
-        return tokens
 
 
 class _CrossAttention(WanAttnProcessor):
@@ -149,6 +146,5 @@ def velocity(
     """
     joined = torch.cat([latents, conditions.control.to(latents), conditions.context.to(latents)], dim=1)
     timesteps = torch.as_tensor(timestep, dtype=torch.float32, device=latents.device).expand(len(latents))
-    return transformer(
-        joined, timesteps, conditions.image, conditions.text, conditions.reference, cache
-    ).float()
+    flow = transformer(joined, timesteps, conditions.image, conditions.text, conditions.reference, cache)
+    return flow.float()

@@ -6,8 +6,8 @@ import numpy as np
 
 from counterplay.core.arrays import Array
 from counterplay.core.boxes import iou
-from counterplay.core.captions import Caption, Target
 from counterplay.core.tracks import Tracks
+from counterplay.io.svi.captions import Caption, Target
 from counterplay.simulate.wan.canvas import STRIDE
 
 #: The least share of a window that the next one repeats: 17 frames of 81.
@@ -32,13 +32,8 @@ def splice(video: Array, window: range, frames: Array, overlap: int) -> None:
     video[window.start + overlap : window.stop] = frames[overlap:]
 
 
-def tracks_in(window: range, tracks: Tracks) -> Tracks:
-    inside = tracks[(tracks.frame >= window.start) & (tracks.frame < window.stop)]
-    return inside.replace(frame=inside.frame - window.start)
-
-
 def goals_in(window: range, goals: Caption, tracks: Tracks, frame_count: int) -> Caption:
-    """The window's leg of each target's way, taken from the track that starts where he does."""
+    """The window's leg of each target's way, taken from the track that starts where it does."""
     if len(window) == frame_count:
         return goals
     starters, legs = tracks.at(0), []

@@ -1,75 +1,53 @@
 """Choosing and loading a detector."""
 
-import importlib.util
 import logging
-import time
-from contextlib import suppress
+from fnmatch import fnmatchcase
 from pathlib import Path
 
-from counterplay.core.cache import cache_folder
 from counterplay.core.errors import DetectorError
-from counterplay.trackers.detectors.base import Detections, Detector
+from counterplay.trackers.detectors.base import Detections, Detector, ObjectClass
 from counterplay.trackers.detectors.hub import HubDetector
 from counterplay.trackers.detectors.yolo import YoloDetector
 
-__all__ = ["Detections", "Detector", "load_detector"]
+__all__ = ["Detections", "Detector", "ObjectClass", "load_detector"]
 
-DEFAULT_YOLO = "yolo11m.pt"
 DEFAULT_HUB_MODEL = "facebook/detr-resnet-50"
-#: Seconds before the default weights are asked for again. Each try costs the import of torch.
-_RETRY_AFTER = 24 * 3600
 
 log = logging.getLogger(__name__)
 
 
-def load_detector(name: str | Path | Detector | None = None) -> Detector:
-    """Load ultralytics weights (`*.pt`) or a transformers detector, by hub name or folder.
+def load_detector(name: str | Path | Detector | None = None, *, device: str | None = None) -> Detector:
+    """Load a detector of people and balls.
 
-    With no name: YOLO where the `yolo` extra is installed and its weights can be had, otherwise DETR.
+    Args:
+        name: Ultralytics weights (`*.pt`), or the hub name or folder of a transformers detector. The default
+            is `facebook/detr-resnet-50`. On a CPU such a model runs through ONNX Runtime, if it converts.
+        device: Such as `"cpu"` or `"cuda:1"`. By default it is the first GPU that works, if any. On a GPU,
+            a transformers model takes batches of 8 in half precision.
+
+    Returns:
+        A `Detector`.
+
+    Example:
+        ```python
+        found = load_detector().detect(scene.frames[0])
+        ```
     """
-    if name is None:
-        return _default_detector()
-    if not isinstance(name, str | Path):
-        return name
-    return YoloDetector(str(name)) if str(name).endswith(".pt") else HubDetector(str(name))
+    if name is None or isinstance(name, str | Path):
+        source = DEFAULT_HUB_MODEL if name is None else str(name)
+        # A new detector is a `NamedDetector` in a file of its own, and an entry here. The first match counts.
+        loaders = {"*.pt": YoloDetector, "*": HubDetector}
+        load = next(loader for pattern, loader in loaders.items() if fnmatchcase(source, pattern))
+        return load(source, device=device)
+    if device is not None:
+        raise DetectorError(f"The detector {name.name} is loaded already. Give its name, or no device.")
+    return name
 
 
 def load_recorded_detector(name: str | None) -> Detector:
     """The detector that a scene records. A `.pt` file can run code, so a scene cannot choose one."""
-    if name is None or name == DEFAULT_YOLO:
-        return _default_detector()
-    if name.endswith(".pt"):
-        log.warning(
-            "The scene was tracked with %s. Such weights are loaded only when named with --detector, "
-            "so the default detector is used.",
-            name,
-        )
-        return _default_detector()
-    return HubDetector(name)
-
-
-def _default_detector() -> Detector:
-    if importlib.util.find_spec("ultralytics"):
-        try:
-            return _default_yolo()
-        except DetectorError as error:
-            log.warning("%s Falling back to %s.", error, DEFAULT_HUB_MODEL)
-    return HubDetector(DEFAULT_HUB_MODEL)
-
-
-def _default_yolo() -> Detector:
-    weights = cache_folder() / "yolo" / DEFAULT_YOLO
-    failure = weights.with_suffix(".unavailable")
-    with suppress(OSError):
-        if not weights.exists() and 0 <= time.time() - failure.stat().st_mtime < _RETRY_AFTER:
-            raise DetectorError(
-                f"The YOLO weights {DEFAULT_YOLO} could not be had when last tried "
-                f"(--detector {DEFAULT_YOLO} tries again)."
-            )
-    try:
-        return YoloDetector(DEFAULT_YOLO, published_only=True)
-    except DetectorError:
-        with suppress(OSError):
-            failure.parent.mkdir(parents=True, exist_ok=True)
-            failure.touch()
-        raise
+    if name is not None and name.endswith(".pt"):
+        reason = "Such weights are loaded only when named with `detector=`, so the default detector is used."
+        log.warning("The scene was tracked with %s. %s", name, reason)
+        return load_detector()
+    return load_detector(name)

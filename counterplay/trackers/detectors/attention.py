@@ -14,16 +14,13 @@ class _Attention(torch.autograd.Function):
     @staticmethod
     def forward(_: Any, query: Any, key: Any, value: Any, heads: int, scale: float) -> torch.Tensor:
         apart = (part.unflatten(2, (heads, -1)).transpose(1, 2) for part in (query, key, value))
-        return (
-            torch.nn.functional.scaled_dot_product_attention(*apart, scale=scale).transpose(1, 2).flatten(2)
-        )
+        attended = torch.nn.functional.scaled_dot_product_attention(*apart, scale=scale)
+        return attended.transpose(1, 2).flatten(2)
 
     @staticmethod
     def symbolic(graph: Any, query: Any, key: Any, value: Any, heads: int, scale: float) -> Any:
-        fused = graph.op(
-            "com.microsoft::MultiHeadAttention", query, key, value, num_heads_i=heads, scale_f=scale
-        )
-        return fused.setType(query.type())
+        operator = "com.microsoft::MultiHeadAttention"
+        return graph.op(operator, query, key, value, num_heads_i=heads, scale_f=scale).setType(query.type())
 
 
 def _attend(

@@ -1,14 +1,10 @@
 """Detection with a transformers model: through ONNX Runtime on a CPU, through torch on a GPU."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import logging
-import shutil
-import tempfile
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
 from itertools import chain
 from pathlib import Path
 
@@ -18,17 +14,17 @@ from filelock import FileLock
 from scipy.special import expit, softmax
 
 from counterplay.core.arrays import Array, Image, Size
-from counterplay.core.cache import cache_folder
 from counterplay.core.errors import DetectorError
-from counterplay.core.outputs import staged_folder
+from counterplay.core.installation import imports_explained, require
 from counterplay.core.parallel import in_parallel
 from counterplay.core.pictures import size_of
-from counterplay.trackers.detectors.base import MIN_SCORE, Detections
+from counterplay.io.outputs import updated_folder
+from counterplay.io.user_folders import cache_folder
+from counterplay.models.devices import choose_device, has_nvidia_driver
+from counterplay.trackers.detectors.base import MIN_SCORE, Detections, NamedDetector
+from counterplay.trackers.detectors.onnx_model import Forward, ModelSpec, open_graph
 
-#: Normalised pixels (batch, 3, H, W) in; class logits and centre-size boxes out.
-Forward = Callable[[Array], list[Array]]
-
-_RECIPE, _GRAPH = "recipe.json", "model.onnx"
+_SPEC, _GRAPH = "recipe.json", "model.onnx"
 #: Models whose boxes are known to hold with an 8-bit backbone. Others stay in floating point.
 _QUANTISED = {"facebook/detr-resnet-50"}
 #: Part of a quantised model's name in the cache. Count it up when the conversion changes.
@@ -39,56 +35,43 @@ _STRETCH = 0.03
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Recipe:
-    """All that is needed to feed a model and read its answer, so that a converted one loads no torch."""
-
-    mean: list[float]
-    std: list[float]
-    #: Width and height, for models that take one size only.
-    fixed_size: list[int] | None
-    class_count: int
-    people: list[int]
-    balls: list[int]
-
-
-class HubDetector:
-    def __init__(self, name: str, *, exact: bool = False) -> None:
+class HubDetector(NamedDetector):
+    def __init__(self, name: str, *, device: str | None = None, exact: bool = False) -> None:
         # A scene records the name, and may be scored from another working folder.
         self.name = str(Path(name).resolve()) if Path(name).is_dir() else name
-        self.is_quantised = name in _QUANTISED and not exact and not _has_cuda()
-        self._recipe, self._forward = _load(name, quantised=self.is_quantised, exact=exact)
+        self.requested_device = device
+        device = choose_device(device) if device or has_nvidia_driver() else "cpu"
+        self.is_quantised = name in _QUANTISED and not exact and device == "cpu"
+        self._spec, self._forward = _load(name, device, quantised=self.is_quantised, exact=exact)
         #: How many pictures of about one size go through the model together. It pays only on a GPU.
-        self.batch_size = _GPU_BATCH if _has_cuda() else 1
+        self.batch_size = 1 if device == "cpu" else _GPU_BATCH
 
     def detect(self, image: Image) -> Detections:
         return self._detect_batch([image])[0]
 
     def detect_each(self, images: Iterable[Image]) -> Iterator[Detections]:
         batches = _alike_in_size(images, self.batch_size)
+        if self.batch_size > 1:
+            return chain.from_iterable(map(self._detect_batch, batches))
         # Separate pictures share out a CPU's cores better than the parts of one do.
-        results = (
-            map(self._detect_batch, batches)
-            if self.batch_size > 1
-            else in_parallel(self._detect_batch, batches, most=2)
-        )
-        return chain.from_iterable(results)
+        return chain.from_iterable(in_parallel(self._detect_batch, batches, most=2))
 
     def _detect_batch(self, images: list[Image]) -> list[Detections]:
-        size = self._recipe.fixed_size or size_of(images[0])
+        size = self._spec.fixed_size or size_of(images[0])
         fitted = (cv2.resize(image, size, interpolation=cv2.INTER_AREA) for image in images)
-        logits, shapes = self._forward(np.concatenate([_normalised(image, self._recipe) for image in fitted]))
+        logits, shapes = self._forward(np.concatenate([self._spec.normalised(image) for image in fitted]))
         return list(map(self._read, logits, shapes, map(size_of, images)))
 
     def _read(self, logits: Array, shapes: Array, size: Size) -> Detections:
-        recipe = self._recipe
+        spec = self._spec
         # DETR has an extra "no object" class; later models judge each class on its own.
-        chances = softmax(logits, axis=1) if logits.shape[1] > recipe.class_count else expit(logits)
-        person = chances[:, recipe.people].max(axis=1)
-        ball = chances[:, recipe.balls].max(axis=1, initial=0)
+        chances = softmax(logits, axis=1) if logits.shape[1] > spec.class_count else expit(logits)
+        person = chances[:, spec.people].max(axis=1)
+        ball = chances[:, spec.balls].max(axis=1, initial=0)
         centres, halves = shapes[:, :2], shapes[:, 2:] / 2
         boxes = np.hstack([centres - halves, centres + halves]) * np.tile(size, 2)
-        found = Detections(boxes, np.maximum(person, ball).astype(float), ball > person)
+        classes = np.take(spec.people_classes or [0], chances[:, spec.people].argmax(axis=1), mode="clip")
+        found = Detections(boxes, np.maximum(person, ball).astype(float), ball > person, classes=classes)
         return found[found.scores >= MIN_SCORE]
 
 
@@ -107,26 +90,12 @@ def _alike_in_size(images: Iterable[Image], most: int) -> Iterator[list[Image]]:
         yield batch
 
 
-def _normalised(image: Image, recipe: Recipe) -> Array:
-    mean, std = np.array([recipe.mean, recipe.std], np.float32).reshape(2, 1, 3, 1, 1) * 255
-    return (np.ascontiguousarray(image.transpose(2, 0, 1))[None] - mean) / std
-
-
-def _quantise(graph: Path, recipe: Recipe) -> None:
-    from counterplay.trackers.detectors.quantising import calibration_pictures, quantise_backbone
-
-    with tempfile.TemporaryDirectory(dir=graph.parent) as folder:
-        target = Path(folder) / _GRAPH
-        quantise_backbone(graph, target, [_normalised(picture, recipe) for picture in calibration_pictures()])
-        target.replace(graph)
-
-
-def _load(name: str, *, quantised: bool, exact: bool) -> tuple[Recipe, Forward]:
-    if _has_cuda():
+def _load(name: str, device: str, *, quantised: bool, exact: bool) -> tuple[ModelSpec, Forward]:
+    if device != "cpu":
         from counterplay.trackers.detectors.hub_torch import TorchModel
 
-        model = TorchModel(name, device="cuda", half=not exact)
-        return model.recipe, model.forward
+        model = TorchModel(name, device, half=not exact and device.startswith("cuda"))
+        return model.spec, model.forward
 
     folder = cache_folder() / "onnx" / (_cache_key(name) + _QUANTISED_SUFFIX * quantised)
     try:
@@ -137,54 +106,32 @@ def _load(name: str, *, quantised: bool, exact: bool) -> tuple[Recipe, Forward]:
             "Set COUNTERPLAY_CACHE to a folder that you can write to."
         ) from error
     with FileLock(f"{folder}.lock"):
-        if not (folder / _RECIPE).exists():
-            from counterplay.trackers.detectors.hub_torch import ExportFailed, TorchModel
+        if not (folder / _SPEC).exists():
+            with imports_explained():
+                from counterplay.trackers.detectors.hub_torch import ExportFailed, TorchModel
 
             model = TorchModel(name, device="cpu")
             log.info("Converting %s for ONNX Runtime. This happens once.", name)
+            folder.mkdir(exist_ok=True)
             try:
-                with staged_folder(folder, marker=_RECIPE) as draft:
+                with updated_folder(folder, by="conversion") as draft:
                     model.export(draft / _GRAPH, fused=quantised)
                     if quantised:
-                        _quantise(draft / _GRAPH, model.recipe)
-                    (draft / _RECIPE).write_text(json.dumps(asdict(model.recipe)))
+                        from counterplay.trackers.detectors.quantisation import quantise_backbone
+
+                        quantise_backbone(draft / _GRAPH, model.spec)
+                    (draft / _SPEC).write_text(json.dumps(asdict(model.spec)))
             except ExportFailed as error:
                 log.warning("%s does not convert to ONNX (%s). Running it with torch instead.", name, error)
-                return model.recipe, model.forward
+                return model.spec, model.forward
+    require("onnxruntime")  # or the copy would be blamed
     try:
-        return Recipe(**json.loads((folder / _RECIPE).read_text())), open_graph(folder / _GRAPH)
+        return ModelSpec(**json.loads((folder / _SPEC).read_text())), open_graph(folder / _GRAPH)
     except Exception as error:  # the runtime's errors share no base class
         raise DetectorError(
             f"The converted copy of {name} does not load ({type(error).__name__}). "
             f"Delete {folder}, and it is made again."
         ) from error
-
-
-def open_graph(path: Path) -> Forward:
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.log_severity_level = 3
-    options.intra_op_num_threads = cv2.getNumberOfCPUs()  # unlike the runtime's own count, it heeds quotas
-    # Crops differ in size from frame to frame, so a memory plan for each size would never be reused.
-    options.enable_mem_pattern = False
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # other stages need the cores
-    session = onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
-
-    def forward(pixels: Array) -> list[Array]:
-        answers = [session.run(None, {"pixels": picture[None]}) for picture in pixels]
-        return [np.concatenate(outputs) for outputs in zip(*answers, strict=True)]
-
-    return forward
-
-
-def _has_cuda() -> bool:
-    if shutil.which("nvidia-smi") is None:  # spares machines without a GPU the seconds that torch takes
-        return False
-    import torch
-
-    return bool(torch.cuda.is_available())
 
 
 def _cache_key(name: str) -> str:

@@ -1,6 +1,7 @@
 """Loading a transformers detector with torch, and converting it to ONNX."""
 
 import warnings
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +10,10 @@ import transformers
 
 from counterplay.core.arrays import Array
 from counterplay.core.errors import DetectorError
+from counterplay.core.installation import broken_library
 from counterplay.trackers.detectors.attention import fuse_attention
-from counterplay.trackers.detectors.base import person_and_ball_classes
-from counterplay.trackers.detectors.hub import Recipe, open_graph
+from counterplay.trackers.detectors.base import ObjectClass, known_classes, memory_explained
+from counterplay.trackers.detectors.onnx_model import ModelSpec, open_graph
 
 
 class ExportFailed(Exception):
@@ -39,7 +41,7 @@ class TorchModel:
             processor = transformers.AutoImageProcessor.from_pretrained(name, trust_remote_code=False)
         except Exception as error:  # the hub, the network and the weight readers each have their own errors
             cause = (str(error).splitlines() or [type(error).__name__])[0].rstrip(".")
-            raise DetectorError(
+            raise broken_library(error) or DetectorError(
                 f"The detector {name} could not be loaded: {cause}. Give the hub name or the folder of a "
                 "transformers object detector, or ultralytics weights ending in .pt."
             ) from error
@@ -48,21 +50,26 @@ class TorchModel:
                 f"The detector {name} lacks {len(report['missing_keys'])} of its weights, such as "
                 f"{min(report['missing_keys'])}. Give a model that was trained for object detection."
             )
-        people, balls = person_and_ball_classes(model.config.id2label, name)
+        classes = known_classes(model.config.id2label, name)
+        people = {index: kind for index, kind in classes.items() if kind != ObjectClass.BALL}
         size = processor.size
-        self.recipe = Recipe(
+        self.spec = ModelSpec(
             mean=list(processor.image_mean) if processor.do_normalize else [0.0] * 3,
             std=list(processor.image_std) if processor.do_normalize else [1.0] * 3,
             fixed_size=[size["width"], size["height"]] if size.get("width") else None,
             class_count=len(model.config.id2label),
-            people=people,
-            balls=balls,
+            people=list(people),
+            balls=[index for index in classes if index not in people],
+            people_classes=list(people.values()),
         )
         self._device, self._half = device, half
-        self._module = _LogitsAndBoxes(model).eval().to(device)
+        with memory_explained(device):
+            self._module = _LogitsAndBoxes(model).eval().to(device)
 
     def forward(self, pixels: Array) -> list[Array]:
-        with torch.inference_mode(), torch.autocast(self._device, torch.float16, enabled=self._half):
+        kind = torch.device(self._device).type
+        precision = torch.autocast(kind, torch.float16) if self._half else nullcontext()
+        with memory_explained(self._device), torch.inference_mode(), precision:
             outputs = self._module(torch.from_numpy(pixels).to(self._device))
         answer = [output.float().cpu().numpy() for output in outputs]
         if self._half and not all(np.isfinite(part).all() for part in answer):
@@ -83,7 +90,7 @@ class TorchModel:
                     (torch.from_numpy(traced),),
                     str(path),
                     input_names=["pixels"],
-                    dynamic_axes=None if self.recipe.fixed_size else {"pixels": {2: "height", 3: "width"}},
+                    dynamic_axes=None if self.spec.fixed_size else {"pixels": {2: "height", 3: "width"}},
                     opset_version=17,
                     dynamo=False,
                 )
@@ -94,5 +101,5 @@ class TorchModel:
             raise ExportFailed("its boxes change")
 
     def _noise(self, width: int, height: int) -> Array:
-        width, height = self.recipe.fixed_size or (width, height)
+        width, height = self.spec.fixed_size or (width, height)
         return np.random.default_rng(0).standard_normal((1, 3, height, width), np.float32)

@@ -4,7 +4,6 @@ import contextlib
 import os
 import shutil
 import sys
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -13,57 +12,55 @@ import cv2
 import numpy as np
 
 from counterplay.core.arrays import Image
-from counterplay.core.cache import cache_folder
 from counterplay.core.errors import DetectorError, OutputError
-from counterplay.core.outputs import staged_file
-from counterplay.trackers.detectors.base import MIN_SCORE, Detections, person_and_ball_classes
+from counterplay.core.installation import require, require_extra
+from counterplay.io.outputs import scratch_folder, staged_file
+from counterplay.io.user_folders import cache_folder
+from counterplay.models.devices import choose_device
+from counterplay.trackers.detectors import base
 
 _STRIDE = 32
 
 
-class YoloDetector:
-    def __init__(self, weights: str, *, published_only: bool = False) -> None:
-        """`weights` is a file, or the bare name of a published model, which is downloaded to the cache.
-
-        `published_only` passes over a file in the working folder that merely has that name.
-        """
+class YoloDetector(base.NamedDetector):
+    def __init__(self, weights: str, *, device: str | None = None) -> None:
+        """`weights` is a file, or the bare name of a published model, which is downloaded to the cache."""
         path = Path(weights)
-        is_own = not published_only and path.is_file()
+        is_own = path.is_file()
         if not is_own and path.name != weights:
             raise DetectorError(f"The YOLO weights {weights} do not exist. Give the path of a .pt file.")
         self.name = str(path.resolve()) if is_own else weights
         yolo = _import_quietly()
-        with tempfile.TemporaryDirectory() as scratch, contextlib.redirect_stdout(sys.stderr):
-            source = path if is_own else _published(weights, Path(scratch))
+        self.requested_device, self._device = device, choose_device(device)
+        with scratch_folder() as scratch, contextlib.redirect_stdout(sys.stderr):
+            source = path if is_own else _published(weights, scratch)
             try:
                 # ultralytics rewrites paths (it drops apostrophes, and renames YOLOv5), so it gets a copy.
                 with _weights_only():
-                    self._model = yolo(str(shutil.copyfile(source, Path(scratch) / "weights.pt")))
+                    self._model = yolo(str(shutil.copyfile(source, scratch / "weights.pt")))
             except Exception as error:  # whatever the unpickler raises
                 raise DetectorError(
                     f"The YOLO weights {source} could not be loaded ({type(error).__name__}). "
                     "Replace the file with weights that ultralytics saved, made of its own layers alone."
                 ) from error
-        if self._model.task not in ("detect", "segment", "pose"):
-            raise DetectorError(
-                f"{weights} is a model to {self._model.task}. Give one that finds upright boxes."
-            )
-        self._people, self._balls = person_and_ball_classes(self._model.names, weights)
+        if (task := self._model.task) not in ("detect", "segment", "pose"):
+            raise DetectorError(f"{weights} is a model to {task}. Give one that finds upright boxes.")
+        self._classes = base.known_classes(self._model.names, weights)
 
-    def detect(self, image: Image) -> Detections:
-        found = (
-            self._model.predict(
+    def detect(self, image: Image) -> base.Detections:
+        with base.memory_explained(self._device):
+            [result] = self._model.predict(
                 cv2.cvtColor(image, cv2.COLOR_RGB2BGR),
                 imgsz=[-(-side // _STRIDE) * _STRIDE for side in image.shape[:2]],
-                conf=MIN_SCORE / 2,
-                classes=self._people + self._balls,
+                conf=base.MIN_SCORE / 2,
+                classes=list(self._classes),
+                device=self._device,
                 verbose=False,
-            )[0]
-            .boxes.cpu()
-            .numpy()
-        )
+            )
+        found = result.boxes.cpu().numpy()
+        classes = [self._classes[int(index)] for index in found.cls]
         # YOLO gives a plain person about 0.8 and a doubtful one 0.25; the tracker expects 0.9 and 0.5.
-        return Detections(found.xyxy.astype(float), np.sqrt(found.conf), np.isin(found.cls, self._balls))
+        return base.Detections(found.xyxy.astype(float), np.sqrt(found.conf), classes=classes)
 
 
 @contextlib.contextmanager
@@ -103,22 +100,19 @@ def _published(name: str, scratch: Path) -> Path:
 
 def _import_quietly() -> Any:
     """Import ultralytics without its run-time installs, its analytics and its lowered thread counts."""
-    os.environ.setdefault("YOLO_AUTOINSTALL", "false")
     os.environ.setdefault("YOLO_VERBOSE", "false")
-    import torch  # noqa: F401  (first, so that it sizes its thread pool before ultralytics lowers the limit)
-
-    threads, had_limit = cv2.getNumThreads(), "OMP_NUM_THREADS" in os.environ
+    require("torch")  # first, so that it sizes its thread pool before ultralytics lowers the limit
+    threads, unset = cv2.getNumThreads(), {"OMP_NUM_THREADS", "YOLO_OFFLINE"} - os.environ.keys()
+    os.environ.setdefault("YOLO_OFFLINE", "true")  # or the import looks up two public hosts
     try:
         with contextlib.redirect_stdout(sys.stderr):
-            import ultralytics
-            from ultralytics.utils.events import events
-    except ImportError as error:
-        raise DetectorError(
-            f"YOLO weights need Counterplay's `yolo` extra, which did not import ({error})."
-        ) from error
-    # For this process only: the user's own ultralytics settings stay as they are.
-    events.enabled = False
-    cv2.setNumThreads(threads)
-    if not had_limit:
-        os.environ.pop("OMP_NUM_THREADS", None)
-    return ultralytics.YOLO
+            yolo = require_extra("yolo")
+        # For this process only: the user's own ultralytics settings stay as they are.
+        require("ultralytics.utils.events:events").enabled = False
+        for module in ("ultralytics.utils", "ultralytics.utils.checks"):  # it may have been imported before
+            require(module).AUTOINSTALL = False
+    finally:
+        cv2.setNumThreads(threads)
+        for name in unset:
+            os.environ.pop(name, None)
+    return yolo

@@ -1,5 +1,6 @@
 import pytest
 
+from counterplay.conditioning.tasks import TRACKS_TASK
 from counterplay.core.boxes import window
 from counterplay.core.errors import ModelError
 from counterplay.finetune.settings import TrainingSettings
@@ -18,16 +19,19 @@ def easy_plays(count, seed, frames=5):
         yield ToyPlay(tracks, background, video)
 
 
-def test_a_short_lesson_teaches_it_to_follow_the_control_video(tmp_path):
-    from counterplay.finetune.toy.model import learn_tracks, load_toy, new_toy
-    from counterplay.finetune.toy.trials import trial
+@pytest.mark.training
+@pytest.mark.thorough
+def test_a_short_training_teaches_it_to_follow_the_control_video(tmp_path):
+    from counterplay.finetune.toy.evaluation import evaluate
+    from counterplay.finetune.toy.model import load_toy, new_toy, train_on_tracks
 
     toy, unseen = new_toy(seed=0), list(easy_plays(8, seed=1))
-    before = trial(toy, unseen, "t7", "fast").miou
-    lesson = TrainingSettings(rank=None, learning_rate=2e-3, anneal=True, steps=300, batch_size=8)
-    learn_tracks(toy, easy_plays(200, seed=0), lesson, tmp_path)
+    before = evaluate(toy, unseen, TRACKS_TASK, "fast").miou
+    settings = TrainingSettings(rank=None, learning_rate=2e-3, anneal=True, steps=300, batch_size=8)
+    train_on_tracks(toy, easy_plays(200, seed=0), settings, tmp_path)
     after, shuffled = (
-        trial(load_toy(tmp_path), unseen, "t7", "fast", shuffled=wrong).miou for wrong in (False, True)
+        evaluate(load_toy(tmp_path), unseen, TRACKS_TASK, "fast", shuffled=wrong).miou
+        for wrong in (False, True)
     )
 
     assert before < 0.05
@@ -38,5 +42,5 @@ def test_a_short_lesson_teaches_it_to_follow_the_control_video(tmp_path):
 def test_a_folder_without_a_toy_names_the_command(tmp_path):
     from counterplay.finetune.toy.model import load_toy
 
-    with pytest.raises(ModelError, match="finetune --toy"):
+    with pytest.raises(ModelError, match="train_toy"):
         load_toy(tmp_path)

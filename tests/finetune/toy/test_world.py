@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from counterplay.conditioning.tasks import GOALS_TASK, TRACKS_TASK
 from counterplay.core.boxes import intersections
 from counterplay.finetune.toy.world import FRAMES, KITS, SIZE, toy_plays
 
@@ -35,7 +36,9 @@ def test_a_slot_wears_any_kit():
     assert worn == set(map(tuple, KITS))
 
 
-@pytest.mark.parametrize(("task", "drawn"), [("t7", list(range(1, FRAMES))), ("t8", [0, FRAMES - 1])])
+@pytest.mark.parametrize(
+    ("task", "drawn"), [(TRACKS_TASK, list(range(1, FRAMES))), (GOALS_TASK, [0, FRAMES - 1])]
+)
 def test_the_inputs_show_only_what_the_task_allows(task, drawn):
     play = PLAYS[0]
     control, context, _ = play.inputs(task)

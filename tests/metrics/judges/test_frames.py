@@ -4,7 +4,7 @@ import av
 import numpy as np
 import pytest
 
-from counterplay.core.video import stream_frames, write_video
+from counterplay.io.video import stream_frames, write_video
 from counterplay.metrics.judges import judge_frames
 
 SPEC_FRAMES = [0, 5, 10, 16, 21, 26, 32, 37, 42, 48, 53, 58, 64, 69, 74, 80]

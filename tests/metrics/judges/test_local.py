@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from benchmarks.judge import JUDGE, shirt_questions
 from counterplay.core.errors import InstrumentError
-from counterplay.metrics.goal_accuracy import goal_accuracy
 from counterplay.metrics.judges import NoAnswer, load_judge
 from counterplay.metrics.questions import Question
+from tests.support.goal_scores import goal_accuracy
+from tests.support.shirt_questions import JUDGE, shirt_questions
 
 pytestmark = pytest.mark.slow
 QUESTION = Question("1", "1", "hand", "Which hand?", "A", {})
@@ -21,6 +21,7 @@ def judge():
     return judge
 
 
+@pytest.mark.thorough
 def test_beats_chance_on_the_colour_of_a_shirt(judge, tmp_path):
     """It answers with a word, since at this size it cannot match a colour to a letter."""
     questions, videos = shirt_questions(tmp_path, 9, close=True)

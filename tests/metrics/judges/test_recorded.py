@@ -13,6 +13,9 @@ FILES = {
     "excel.csv": "Title\r\nID;Answer;Type\r\n007_player0;B, surely;Q1\r\n;;\r\n007_player0;C;Q3".encode(
         "utf-8-sig"
     ),
+    "typed.csv": "Café\nQuestion type|Question ID|Reply\nQ1|007_player0|B, surely\nQ3|007_player0|C".encode(
+        "cp1252"
+    ),
     "unicode.txt": "type\tid\tanswer\nQ1\t007_player0\tB, surely\nQ3\t007_player0\tC\n".encode("utf-16"),
 }
 
@@ -43,12 +46,12 @@ def test_tables_share_a_judge_only_when_named(tmp_path):
     [
         (None, "Cannot read"),
         (b"[]", "holds no answers"),
-        (b"id,answer\n1,A", "no line names"),
+        (b"id,answer\n1,A", "no column is named type"),
         (b"type,id,answer\nQ1,1,A\nQ1,1,B", "line 3: Q1 1 has two answers"),
-        (b"type,id,answer\nQ1,1", "line 2: type, id and answer"),
-        (b"type,id,answer\nQ1,1,A, or B", "line 2 has too many cells"),
-        (b'type,id,answer\nQ1,1,"A\nQ1,2,B', "unexpected end"),
-        (b"type,id,answer\nQ1,1,caf\xe9", "UTF-8"),
+        (b"type,id,answer\nQ1,,A", "line 2: type, id and answer"),
+        (b"type,id,answer\nQ1,1,A, or B", "line 2: it has 4 values"),
+        (b'type,id,answer\nQ1,1,"A\nQ1,2,B', "line 2: a quote opens"),
+        (b"PK\x03\x04\0\0\0\0\xff", "not a text file"),
         (b'[{"type": "Q1", "id": 7, "answer": "A"}]', "entry 1"),
         (b'{\n"micro_accuracy": 0.5}', "line 1"),
     ],

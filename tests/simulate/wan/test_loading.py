@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from counterplay.core.errors import ModelError
-from counterplay.simulate.wan.settings import DEFAULT_MODEL, Recipe
+from counterplay.core.installation import InstallError
+from counterplay.simulate.wan.settings import DEFAULT_MODEL, SamplingRecipe
 from tests.simulate.wan.small_models import GOLDEN
 
 pytestmark = pytest.mark.slow
@@ -52,7 +53,7 @@ def test_one_pass_matches_the_official_code(load_golden, error_of, name, lora):
 def test_sampling_matches_the_official_code(load_golden, golden, conditions):
     from counterplay.simulate.wan.sampling import sample
 
-    recipe = Recipe(steps=8)
+    recipe = SamplingRecipe(steps=8)
     latents = sample(load_golden(lora=LORA), conditions, golden["negative_text"], golden["noise"], recipe)
     assert recipe.levels[:-1] == pytest.approx(golden["sigmas"].tolist(), abs=1e-6)
     assert (latents - golden["sampled"]).abs().max() < 1e-4
@@ -163,7 +164,7 @@ def test_mistakes_are_found_before_the_download(load_golden, settings, message):
 
 @pytest.mark.skipif(importlib.util.find_spec("xformers") is not None, reason="xformers is installed")
 def test_missing_xformers_says_what_to_install(load_golden):
-    with pytest.raises(ModelError, match="install `xformers"):
+    with pytest.raises(InstallError, match=r"xformers is not installed.*pip install '\.\[xformers\]'"):
         load_golden(attention="xformers")
 
 

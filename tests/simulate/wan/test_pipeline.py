@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from counterplay.core.errors import ModelError, OutputError
-from counterplay.simulate.wan.settings import Recipe, Runtime
+from counterplay.simulate.wan.settings import Runtime, SamplingRecipe
 from tests.simulate.wan.small_models import GOLDEN
 
 pytestmark = pytest.mark.slow
 CONTROL, CONTEXT = np.random.default_rng(0).uniform(-1, 1, (2, 5, 16, 32, 3)).astype(np.float32)
-SHORT = Recipe(steps=2)
+SHORT = SamplingRecipe(steps=2)
 
 
 def load(model, lora=None, **runtime):
@@ -87,7 +87,7 @@ def test_diffusers_folders_match_their_own_libraries_loaders(small_wan, tmp_path
 
 
 def test_the_whole_path_is_repeatable_and_every_input_counts(original_wan, tmp_path):
-    from counterplay.core.video import read_clip, write_video
+    from counterplay.io.video import read_clip, write_video
 
     lora = GOLDEN / "wan/lora.safetensors"
     pipe = load(original_wan, lora)

@@ -4,7 +4,7 @@ import pytest
 
 from counterplay.core.errors import ModelError
 from counterplay.core.progress import reporting_to
-from counterplay.simulate.wan.settings import PRESETS, Recipe
+from counterplay.simulate.wan.settings import PRESETS, SamplingRecipe
 
 pytestmark = pytest.mark.slow
 
@@ -34,14 +34,12 @@ def inputs_to(module):
 
 def test_fast_does_at_most_a_quarter_of_officials_work(transformer, run):
     calls, passes = [inputs_to(block) for block in transformer.blocks], {}
-    for name, recipe in (PRESETS | {"unguided": Recipe(steps=3, guidance=1)}).items():
+    for name, recipe in (PRESETS | {"unguided": SamplingRecipe(steps=3, guidance=1)}).items():
         run(recipe)
         passes[name] = sum(len(tokens) for seen in calls for tokens in seen) / len(calls)
-        assert passes[name] == recipe.passes
         for seen in calls:
             seen.clear()
-    assert (passes["official"], passes["unguided"]) == (100, 3)
-    assert passes["fast"] <= 25
+    assert passes == {"official": 100, "fast": 24, "unguided": 3}
 
 
 def test_a_cached_step_on_the_same_input_is_the_same(transformer, golden, conditions):
@@ -55,8 +53,8 @@ def test_a_cached_step_on_the_same_input_is_the_same(transformer, golden, condit
 
 
 def test_cached_steps_come_closer_than_leaving_them_out(run):
-    exact = run(Recipe(steps=8))
-    cached, fewer = run(Recipe(steps=8, cache_interval=2)), run(Recipe(steps=4))
+    exact = run(SamplingRecipe(steps=8))
+    cached, fewer = run(SamplingRecipe(steps=8, cache_interval=2)), run(SamplingRecipe(steps=4))
     assert 0 < (cached - exact).norm() < (fewer - exact).norm()
 
 
@@ -64,20 +62,20 @@ def test_cached_steps_come_closer_than_leaving_them_out(run):
 def test_timesteps_are_rounded_only_in_bfloat16(load_golden, run, dtype, second):
     model = load_golden(dtype=dtype)
     timesteps = inputs_to(model.condition_embedder)
-    run(Recipe(steps=3, guidance=1), model=model)
+    run(SamplingRecipe(steps=3, guidance=1), model=model)
     assert [float(timestep) for timestep in timesteps] == pytest.approx(
         [1000, second, 752 if second == 924 else 750]
     )
 
 
 def test_a_guide_that_starts_from_noise_and_holds_nothing_changes_nothing(run):
-    assert run(Recipe(steps=2), start=1).equal(run(Recipe(steps=2)))
+    assert run(SamplingRecipe(steps=2), start=1).equal(run(SamplingRecipe(steps=2)))
 
 
 def test_a_guide_sets_the_start_and_holds_each_cell_down_to_its_level(transformer, run, golden):
     seen = inputs_to(transformer)
     held_until = [1.0] * 4 + [0.5] * 4 + [0.0] * 4  # by column
-    latents = run(Recipe(steps=4, shift=1, guidance=1), start=0.8, held_until=held_until)
+    latents = run(SamplingRecipe(steps=4, shift=1, guidance=1), start=0.8, held_until=held_until)
 
     states = [joined[:, :16] for joined in seen] + [latents]
     for state, level, first_held in zip(states, [0.75, 0.5, 0.25, 0], [0, 4, 8, 8], strict=True):
@@ -88,19 +86,20 @@ def test_a_guide_sets_the_start_and_holds_each_cell_down_to_its_level(transforme
 @pytest.mark.parametrize("start", [0, 0.1, 1.5, float("nan")])
 def test_a_start_outside_the_steps_is_refused(run, start):
     with pytest.raises(ModelError, match="noise level"):
-        run(Recipe(steps=4), start=start)
+        run(SamplingRecipe(steps=4), start=start)
 
 
 def test_progress_is_reported(run):
     reports = []
     with reporting_to(lambda *report: reports.append(report)):
-        run(Recipe(steps=2))
+        run(SamplingRecipe(steps=2))
     assert reports[:3] == [("Denoising", done, 2) for done in range(3)]
 
 
-def test_inputs_follow_the_transformer_to_its_device(load_golden, run):
+def test_inputs_follow_the_transformer_to_its_device(load_golden, run, monkeypatch):
+    monkeypatch.setattr("counterplay.simulate.wan.placement.choose_device", str)
     model = load_golden(device="meta", dtype="bfloat16")  # stands in for a GPU: mixing it with the CPU fails
-    assert run(Recipe(steps=2, cache_interval=2), start=1, held_until=[0.5] * 12, model=model).is_meta
+    assert run(SamplingRecipe(steps=2, cache_interval=2), start=1, held_until=[0.5] * 12, model=model).is_meta
 
 
 def test_a_batch_is_its_items_one_by_one(transformer, golden, conditions):

@@ -3,7 +3,7 @@ import math
 import pytest
 
 from counterplay.core.errors import ModelError
-from counterplay.simulate.wan.settings import PRESETS, Recipe, Runtime
+from counterplay.simulate.wan.settings import PRESETS, Runtime, SamplingRecipe
 
 
 def test_the_official_levels_are_the_published_ones():
@@ -15,7 +15,7 @@ def test_the_official_levels_are_the_published_ones():
 @pytest.mark.parametrize("shift", [0.1, 0.3, 1, 5, 6, 17.3])
 @pytest.mark.parametrize("steps", [1, 2, 23, 50])
 def test_levels_fall_from_exactly_one_to_exactly_zero(steps, shift):
-    levels = Recipe(steps=steps, shift=shift).levels
+    levels = SamplingRecipe(steps=steps, shift=shift).levels
     assert (levels[0], levels[-1]) == (1, 0)
     assert levels == sorted(set(levels), reverse=True)
 
@@ -23,12 +23,12 @@ def test_levels_fall_from_exactly_one_to_exactly_zero(steps, shift):
 @pytest.mark.parametrize(
     ("kind", "name", "value"),
     [
-        (Recipe, "steps", 0),
-        (Recipe, "steps", 2.5),
-        (Recipe, "cache_interval", 0),
-        (Recipe, "guidance", -1),
-        (Recipe, "guidance", math.nan),
-        (Recipe, "shift", 0),
+        (SamplingRecipe, "steps", 0),
+        (SamplingRecipe, "steps", 2.5),
+        (SamplingRecipe, "cache_interval", 0),
+        (SamplingRecipe, "guidance", -1),
+        (SamplingRecipe, "guidance", math.nan),
+        (SamplingRecipe, "shift", 0),
         (Runtime, "dtype", "int8"),
     ],
 )

@@ -35,6 +35,10 @@ def write(folder, names):
     return folder
 
 
+def on_disk(model):
+    return [name for name, part in model_parts(model).items() if part.on_disk]
+
+
 @pytest.fixture
 def downloaded(tmp_path, monkeypatch):
     """Stands in for the hub, and lists the files taken from it."""
@@ -56,9 +60,8 @@ def downloaded(tmp_path, monkeypatch):
 
 def test_the_default_model_is_sized_without_a_download(downloaded):
     parts = model_parts(DEFAULT_MODEL)
-    assert {part.name: part.file for part in parts} == ORIGINAL
-    assert {(part.source, part.on_disk) for part in parts} == {(DEFAULT_MODEL, False)}
-    assert sum(part.gigabytes for part in parts) == pytest.approx(19, abs=1)
+    assert {name: part.on_disk for name, part in parts.items()} == dict.fromkeys(ORIGINAL, False)
+    assert sum(part.gigabytes for part in parts.values()) == pytest.approx(19, abs=1)
     assert not downloaded
 
 
@@ -66,7 +69,7 @@ def test_only_the_part_asked_for_is_downloaded_and_only_once(downloaded):
     assert fetch(DEFAULT_MODEL, "transformer") == fetch(DEFAULT_MODEL, "transformer")
     assert fetch(DEFAULT_MODEL, "tokenizer").is_file()
     assert downloaded == [ORIGINAL["transformer"], "config.json", ORIGINAL["tokenizer"]]
-    assert [part.name for part in model_parts(DEFAULT_MODEL) if part.on_disk] == ["transformer", "tokenizer"]
+    assert on_disk(DEFAULT_MODEL) == ["transformer", "tokenizer"]
 
 
 def test_a_part_that_a_repository_lacks_comes_from_wans_own(downloaded):
@@ -79,7 +82,7 @@ def test_a_part_that_a_repository_lacks_comes_from_wans_own(downloaded):
 def test_an_interrupted_download_is_taken_up_again(downloaded):
     lost = fetch(SPARE, "text_encoder").with_name(SHARDS[1])
     lost.unlink()
-    assert not any(part.on_disk for part in model_parts(SPARE))
+    assert not on_disk(SPARE)
     fetch(SPARE, "text_encoder")
     assert lost.is_file()
 
@@ -87,15 +90,14 @@ def test_an_interrupted_download_is_taken_up_again(downloaded):
 def test_a_whole_folder_needs_no_network(tmp_path, downloaded):
     folder = write(tmp_path / "model", ORIGINAL.values())
     assert all(fetch(str(folder), name) == folder / file for name, file in ORIGINAL.items())
-    assert all(part.on_disk for part in model_parts(folder))
+    assert on_disk(folder) == list(ORIGINAL)
     assert not downloaded
 
 
-def test_what_a_folder_lacks_is_listed_with_its_source(tmp_path):
+def test_what_a_folder_lacks_is_sized_as_in_wans_diffusers_repository(tmp_path):
     parts = model_parts(write(tmp_path / "model", [*TRANSFORMER, CLIP]))
-    assert {part.name: part.source for part in parts if not part.on_disk} == dict.fromkeys(
-        ["vae", "tokenizer", "text_encoder"], SPARE
-    )
+    lacking = {name: part.gigabytes for name, part in parts.items() if not part.on_disk}
+    assert lacking == {"vae": 0.5, "tokenizer": 0.02, "text_encoder": 22.7}
 
 
 def test_a_lost_shard_is_named(tmp_path):

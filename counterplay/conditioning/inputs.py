@@ -1,0 +1,70 @@
+"""What a generator is told of a resolved play: its goals, a prompt and the first frame."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from counterplay.conditioning.control import prompt_for_goals, prompt_for_tracks
+from counterplay.core.arrays import Boxes, Image
+from counterplay.core.tracks import Tracks
+from counterplay.io.svi.captions import Caption, Target
+from counterplay.motion.trajectories import Trajectories
+from counterplay.plays.edits import Corners
+
+
+@dataclass(frozen=True)
+class GeneratorInputs:
+    trajectories: Trajectories
+    #: Only if the play has goals and no other edits, since ends alone cannot express those.
+    goals: Caption | None
+    prompt: str
+    sport: str | None
+
+    @property
+    def players(self) -> list[int]:
+        """Those of whom a generator is told, in the order of their colours."""
+        return list(self.trajectories.play.goals) if self.goals else self.trajectories.tracks.ids
+
+    @property
+    def first_frame(self) -> Image:
+        """Without those who are removed from the start, since a model carries on whoever it sees there."""
+        scene = self.trajectories.scene
+        removed = set(scene.tracks.players.at(0).ids) - set(self.trajectories.tracks.at(0).ids)
+        if not removed:
+            return scene.frames[0]
+        traces = scene.mattes[0].traces_of(list(removed))
+        return np.where(traces[..., None], scene.background[0], scene.frames[0])
+
+
+def generator_inputs(resolved: Trajectories, sport: str | None = None) -> GeneratorInputs:
+    """A given `sport` ranks below the play's own and above the court's."""
+    play = resolved.play
+    sport = play.sport or sport or resolved.sport
+    goals = caption_of(resolved, sport) if play.goals and not (play.players or play.copies) else None
+    prompt = prompt_for_goals(goals) if goals else plain_prompt(sport, play.instruction)
+    return GeneratorInputs(resolved, goals, prompt, sport)
+
+
+def caption_of(resolved: Trajectories, sport: str | None) -> Caption:
+    """The play's goals as an entry of captions.json, whatever else the play holds."""
+    play, scene = resolved.play, resolved.scene
+    if quoted := play._caption:
+        # Left without words, it gets the benchmark's own, which are about basketball.
+        needs_words = sport and not quoted.instruction
+        return replace(quoted, instruction=plain_prompt(sport)) if needs_words else quoted
+
+    def shares(box: Corners | Boxes) -> Boxes:
+        # As many digits as captions.json keeps, so that the file draws the same control video.
+        return Tracks.from_pixels(0, 0, box, scene.size).box[0].round(6)
+
+    targets = []
+    for player, goal in play.goals.items():
+        first = (resolved.tracks if player in play.copies else scene.tracks).of(player).pixels(scene.size)[0]
+        start, end = goal.start_box or first, resolved.goal_boxes[player]
+        targets.append(Target(shares(start), shares(end), goal.jersey, goal.action))
+    return Caption(play.instruction or plain_prompt(sport), tuple(targets))
+
+
+def plain_prompt(sport: str | None, instruction: str = "") -> str:
+    """T7's prompt for the sport, then the instruction."""
+    return ". ".join(filter(None, [prompt_for_tracks(sport), instruction]))

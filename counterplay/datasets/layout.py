@@ -1,0 +1,182 @@
+"""A data set's folder. Finished clips move from `.unfinished/` into the benchmark's layout.
+
+The manifest is saved before anything moves, and every move can be repeated, so a run may die at any point.
+Lists and captions are only added to, which keeps the user's own changes to them.
+"""
+
+import json
+import re
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from filelock import FileLock, Timeout
+
+from counterplay.core.errors import OutputError, TrainingError
+from counterplay.datasets.manifest import MANIFEST, SPLITS, DatasetManifest, Video
+from counterplay.datasets.process_video import BACKGROUND, BOXES, CLIP, GOALS, stretch_folder
+from counterplay.io.digests import digest_of
+from counterplay.io.inputs import parse_json, why_unread
+from counterplay.io.outputs import check_output, scratch_folder
+from counterplay.io.outputs.drafts import flush, link_or_copy
+from counterplay.io.outputs.ownership import Owner
+from counterplay.io.text import read_text
+
+TASKS = ("T7", "T8")
+_CLIPS_IN_A_BUCKET = 1000
+#: Of a video's digest, which names its work folder.
+_NAME_LENGTH = 16
+_TEST_LISTS = {"T7": (100,), "T8": (100, 1000)}
+_COMMAND = "dataset"
+_UNFINISHED, _LOCK = ".unfinished", ".dataset.lock"
+
+
+def read_manifest(folder: Path) -> DatasetManifest | None:
+    """None where a new data set may go."""
+    manifest = DatasetManifest.read(folder / MANIFEST) if (folder / MANIFEST).is_file() else None
+    if not (manifest and manifest.has_clips):
+        check_output(folder, by=_COMMAND, names=TASKS if manifest else [*TASKS, MANIFEST])
+    return manifest
+
+
+class DatasetFolder:
+    def __init__(self, folder: Path, manifest: DatasetManifest, inputs: Iterable[Path] = ()) -> None:
+        self.folder, self.manifest = folder, manifest
+        self._owner = Owner(folder, _COMMAND, tuple(inputs))
+        self._homes = {task: folder / task / manifest.settings.sport for task in TASKS}
+        self._captions = self._homes["T8"] / "captions.json"
+
+    def work_folder(self, video: Video) -> Path:
+        return self.folder / _UNFINISHED / video.digest[:_NAME_LENGTH]
+
+    def save(self) -> None:
+        with self._replacing(self.folder / MANIFEST) as draft:
+            draft.write_text(self.manifest.model_dump_json(indent=1, exclude_none=True) + "\n", "utf-8")
+
+    def publish(self, video: Video) -> None:
+        """Put in place whatever the manifest has of this video and its work folder still holds."""
+        work = self.work_folder(video)
+        places = [(each.clip, stretch_folder(work, each.first)) for each in video.stretches]
+        waiting = {clip: place for clip, place in places if clip and (place / GOALS).is_file()}
+        if waiting:
+            self._move_in(waiting)
+            goals = {clip: json.loads((place / GOALS).read_bytes()) for clip, place in waiting.items()}
+            captions, known = {clip: each["clip"] for clip, each in goals.items() if each}, self.captions()
+            with self._replacing(self._captions) as draft:
+                new = {clip: caption for clip, caption in captions.items() if clip not in known}
+                draft.write_text(json.dumps(known | new, indent=2) + "\n", encoding="utf-8")
+            self._enlist("T7", video, list(waiting))
+            self._enlist("T8", video, list(captions))
+        for _, place in places:
+            shutil.rmtree(place, ignore_errors=True)
+        if video.finished:
+            self.clear(video)
+
+    def clear(self, video: Video) -> None:
+        shutil.rmtree(self.work_folder(video), ignore_errors=True)
+
+    def clear_all(self) -> None:
+        for work_folder in (self.folder / _UNFINISHED).glob("[0-9a-f]" * _NAME_LENGTH):
+            shutil.rmtree(work_folder)
+
+    def captions(self) -> dict[str, Any]:
+        """As they stand in the file, with whatever keys the user has added."""
+        cure = "Mend it, and run this again."
+        try:
+            entries = parse_json(_text_of(self._captions, missing="{}"))
+        except (ValueError, RecursionError) as error:
+            raise TrainingError(f"{self._captions} is not JSON: {error}. {cure}") from None
+        if not isinstance(entries, dict):
+            raise TrainingError(f"{self._captions} must map clip ids to captions. {cure}")
+        return entries
+
+    def listed(self, task: str, name: str) -> list[str]:
+        return re.findall(r"(?<!\d)\d{7}(?!\d)", _text_of(self._list(task, name)))
+
+    def _move_in(self, places: dict[str, Path]) -> None:
+        """Nothing moves unless all can: a file of the user's may have the name of a new clip."""
+        targets = {
+            source: [self._file(task, clip, source) for task in TASKS]
+            for clip, place in places.items()
+            for source in (place / name for name in (CLIP, BACKGROUND, BOXES))
+            if source.exists()
+        }
+        digests: dict[str, str] = {}
+        for source, paths in targets.items():
+            names = (path.relative_to(self.folder).as_posix() for path in paths)
+            digests |= dict.fromkeys(names, digest_of(source))
+        self._owner.check(digests)
+        self._owner.record(digests)
+        # T8 gets the clips without goals too, since readers find a bucket from the size of the first.
+        for source, (first, second) in targets.items():
+            with self._replacing(second) as draft:
+                link_or_copy(source, draft)
+            first.parent.mkdir(parents=True, exist_ok=True)
+            source.replace(first)
+
+    def _file(self, task: str, clip: str, source: Path) -> Path:
+        bucket = f"{int(clip) // _CLIPS_IN_A_BUCKET:02d}"
+        return self._homes[task] / source.stem / bucket / f"{clip}{source.suffix}"
+
+    def _enlist(self, task: str, video: Video, clips: list[str]) -> None:
+        for split in SPLITS:
+            self._append(task, split, clips if split == video.split else [])
+        for most in _TEST_LISTS[task]:
+            name = f"test_{most}"
+            free = max(most - len(self.listed(task, name)), 0) if video.split == "test" else 0
+            room = min(len(clips), free)
+            self._append(task, name, [clips[row] for row in np.arange(room) * len(clips) // max(room, 1)])
+
+    def _append(self, task: str, name: str, clips: list[str]) -> None:
+        known, path = set(self.listed(task, name)), self._list(task, name)
+        new = [clip for clip in clips if clip not in known]
+        if new or not path.exists():
+            lines = [*_text_of(path).splitlines(), *new]
+            with self._replacing(path) as draft:
+                draft.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+
+    def _list(self, task: str, name: str) -> Path:
+        return self._homes[task] / "splits" / f"{name}.txt"
+
+    @contextmanager
+    def _replacing(self, target: Path) -> Iterator[Path]:
+        """Like `staged_file`, but its draft lies outside the layout, whose readers count the files."""
+        with scratch_folder(self.folder) as drafts:
+            yield drafts / target.name
+            flush(drafts)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            (drafts / target.name).replace(target)
+
+
+def _text_of(path: Path, missing: str = "") -> str:
+    try:
+        return read_text(path) if path.exists() else missing
+    except OSError as error:
+        raise TrainingError(f"Cannot read {path}: {why_unread(error, 'Start another data set')}.") from None
+
+
+@contextmanager
+def opened(folder: Path, wanted: DatasetManifest, inputs: Iterable[Path] = ()) -> Iterator[DatasetFolder]:
+    """The data set in `folder`, or a new one, for this run alone."""
+    with ExitStack() as held:
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            held.enter_context(FileLock(folder / _LOCK, timeout=0))
+        except Timeout:
+            raise OutputError(
+                f"Another run is writing {folder}. Wait for it to end, then run this again."
+            ) from None
+        earlier = read_manifest(folder)
+        manifest = (earlier or wanted).continued_as(wanted, folder)
+        layout = DatasetFolder(folder, manifest, inputs)
+        if manifest is not earlier:  # any clips that wait there were made with other settings
+            layout.clear_all()
+        layout.save()
+        for video in manifest.videos:
+            layout.publish(video)
+        yield layout
+        with suppress(OSError):
+            (folder / _UNFINISHED).rmdir()

@@ -1,0 +1,69 @@
+"""A drawn run: places on the ground, and the frames in which the player is there."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+
+from counterplay.core.arrays import Array
+from counterplay.core.errors import PlayError
+
+#: A new waypoint is timed for this share of a sprint.
+_EFFORT = 0.6
+#: In m/s²: a change of velocity costs its size over this, in seconds.
+_TURNING = 7.0
+#: If less than this share of a leg's time is left, the earlier legs give up some of theirs.
+_TIGHT = 0.7
+
+
+@dataclass(frozen=True)
+class DrawnPath:
+    """The first frame and place are where the player leaves the real path, at `velocity`."""
+
+    frames: tuple[int, ...]
+    places: tuple[Array, ...]
+    velocity: Array
+    fps: float
+    last_frame: int
+    top_speed: float
+
+    def onward(self, place: Array) -> Self:
+        """With one more waypoint, at a time by which a player can be there."""
+        needed, left = self.frames_to(place), self.last_frame - self.frames[-1]
+        arrival = self.frames[-1] + (min(needed, left) if left >= _TIGHT * needed else needed)
+        return replace(self, frames=(*self.frames, arrival), places=(*self.places, place))._hurried()
+
+    def paced(self) -> Self:
+        """With every waypoint timed afresh."""
+        run = replace(self, frames=self.frames[:1], places=self.places[:1])
+        for place in self.places[1:]:
+            run = run.onward(place)
+        return run
+
+    def through(self, frame: int, place: Array) -> Self:
+        """With a waypoint in this frame, in place of any that is there."""
+        if not self.frames[0] < frame <= self.last_frame:
+            raise PlayError(f"The run starts at {self.frames[0] / self.fps:.2f} s. Give a time after that.")
+        stops = dict(zip(self.frames, self.places, strict=True)) | {frame: place}
+        return replace(self, frames=tuple(sorted(stops)), places=tuple(stops[at] for at in sorted(stops)))
+
+    def frames_to(self, place: Array) -> int:
+        """How long the leg from the last place takes."""
+        way, velocity = place - self.places[-1], self.velocity
+        if len(self.places) > 1:
+            velocity = (self.places[-1] - self.places[-2]) * self.fps / (self.frames[-1] - self.frames[-2])
+        distance = max(float(np.linalg.norm(way)), 1e-9)
+        speed = min(_EFFORT * self.top_speed, float(np.sqrt(_TURNING * distance)))
+        seconds = distance / speed + float(np.linalg.norm(way * speed / distance - velocity)) / _TURNING
+        return max(round(max(seconds, 0.3) * self.fps), 1)
+
+    def _hurried(self) -> Self:
+        """Ending with the clip at the latest."""
+        first, last = self.frames[0], self.frames[-1]
+        if last <= self.last_frame:
+            return self
+        frames = np.interp(self.frames, [first, last], [first, self.last_frame]).round().astype(int).tolist()
+        if any(later <= earlier for earlier, later in pairwise(frames)):
+            raise PlayError("The clip ends before the player could run any further. Start the run earlier.")
+        return replace(self, frames=tuple(frames))

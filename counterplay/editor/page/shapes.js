@@ -1,0 +1,76 @@
+// What is drawn over a picture, in screen pixels.
+import { kit } from "./controls.js";
+import { h } from "./dom.js";
+
+/** In screen pixels: the least that a pointer has to hit. */
+const LEAST_TARGET = 18;
+
+export const boxAt = (figure, frame) => figure.boxes[frame - figure.first] ?? null;
+export const placeAt = (figure, frame) => figure.places[frame - figure.first] ?? null;
+export const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
+
+export function placesBetween(figure, first, last) {
+  return figure.places.slice(Math.max(first - figure.first, 0), Math.max(last - figure.first + 1, 0));
+}
+
+export function placed([x, y], props, ...children) {
+  return h("g", { transform: `translate(${x.toFixed(2)} ${y.toFixed(2)})`, ...props }, children);
+}
+
+/** A null among the points breaks it. */
+export function line(points, props) {
+  const steps = points.map((point, at) =>
+    point ? (points[at - 1] ? "L" : "M") + point.map((x) => x.toFixed(1)) : "",
+  );
+  return h("path", { d: steps.join(""), ...props });
+}
+
+/** With a dark edge, so that it shows on any ground. */
+export function stroke(points, kind) {
+  return h("g", { class: `cp-stroke ${kind}` }, line(points, { class: "cp-edge" }), line(points, {}));
+}
+
+/** Its tip stands `gap` short of the end, where a handle may be. */
+export function arrowhead(points, gap) {
+  const known = points.filter(Boolean);
+  const [end, from] = [known.at(-1), known.findLast((point) => distance(point, known.at(-1)) > gap + 14)];
+  if (!from) return null;
+  const turn = (Math.atan2(end[1] - from[1], end[0] - from[0]) * 180) / Math.PI;
+  return placed(end, {}, h("path.cp-head", { d: `M${-gap} 0l-13 -7v14z`, transform: `rotate(${turn})` }));
+}
+
+export const label = (words, y) => h("text.cp-label", { y }, words);
+
+/** A person in this frame: `kind` is a class, and `hit` is what the pointer finds on them. */
+export function person(view, figure, kind, hit) {
+  const { frame, scene } = view.editor;
+  const props = { class: `cp-person ${kind}`, style: kit(scene, figure.team), "data-player": figure.id, hit };
+  const name = figure.referee ? "R" : figure.id;
+  if (view.name === "court") {
+    const point = view.onScreen(placeAt(figure, frame));
+    return point && placed(point, props, h("circle.cp-tag", { r: 8 }), h("text.cp-id", {}, name));
+  }
+  const box = boxAt(figure, frame);
+  if (!box) return null;
+  const [[left, top], [right, bottom]] = [view.stage.toScreen(box), view.stage.toScreen(box.slice(2))];
+  const [width, height] = [Math.max(right - left, LEAST_TARGET), bottom - top];
+  const tag = { width: 9 + 7 * String(name).length, y: Math.max(-height - 10, 8 - bottom) };
+  return placed(
+    [(left + right) / 2, bottom],
+    props,
+    h("rect.cp-box", { x: -width / 2, y: -height, width, height, rx: 3 }),
+    h("rect.cp-tag", { x: -tag.width / 2, y: tag.y - 7.5, width: tag.width, height: 15, rx: 4 }),
+    h("text.cp-id", { y: tag.y }, name),
+  );
+}
+
+/** From the furthest to the nearest, so that a click finds the one in front. */
+export function inDepth(figures, frame) {
+  return figures.toSorted((a, b) => (boxAt(a, frame)?.[3] ?? 0) - (boxAt(b, frame)?.[3] ?? 0));
+}
+
+export const realPath = (view, figure) =>
+  stroke(
+    figure.places.map((place) => view.onScreen(place)),
+    "cp-real",
+  );

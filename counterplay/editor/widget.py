@@ -1,0 +1,88 @@
+"""The editor in a notebook."""
+
+from pathlib import Path
+from typing import Any
+
+import anywidget
+import traitlets
+
+from counterplay.core.errors import PlayError
+from counterplay.editor.page_files import page_files
+from counterplay.editor.session import Session
+from counterplay.notebook.variables import HoldsScene
+from counterplay.plays.play import Play
+from counterplay.scene.folder import Scene
+
+_MODULES = page_files(".js")
+
+
+class PlayEditor(anywidget.AnyWidget, HoldsScene):
+    """Shows the editor as a cell's output. Observe `revision` to hear of each change."""
+
+    _esm = _MODULES["notebook.js"]
+    _css = "\n".join(page_files(".css").values())
+    _modules = traitlets.Dict(_MODULES).tag(sync=True)
+    revision = traitlets.Int().tag(sync=True)
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        super().__init__()
+        self.on_msg(self._answer)
+
+    def __repr__(self) -> str:
+        return f"PlayEditor({str(self.scene.folder)!r})"
+
+    @property
+    def play(self) -> Play:
+        """As it is drawn now. Set it, and the page follows; Undo takes that back."""
+        with self._session.document() as document:
+            return document.play
+
+    @play.setter
+    def play(self, play: Play) -> None:
+        if not isinstance(play, Play):
+            raise PlayError(f"The editor's play must be a Play, not {type(play).__name__}. See Play.load.")
+        with self._session.document() as document:
+            document.change(play)
+        self.revision = document.revision
+
+    @property
+    def scene(self) -> Scene:
+        """With any mends and any calibration."""
+        with self._session.document() as document:
+            return document.scene
+
+    def save(self, path: str | Path | None = None) -> Path:
+        """Write the play as YAML, by default to the file that the page names."""
+        with self._session.document() as document:
+            written = document.save(None if path is None else Path(path).absolute())
+        self.revision = document.revision
+        return written
+
+    def close(self) -> None:
+        self._session.close()
+        super().close()
+
+    def _answer(self, _: object, message: dict[str, Any], __: object) -> None:
+        reply = self._session.answer(message.get("request"))
+        self.send({"id": message.get("id"), "answer": reply.content}, reply.pictures)
+        self.revision = reply.content.get("revision", self.revision)
+
+
+def edit_play(scene: Scene | str | Path, play: Play | str | Path | None = None) -> PlayEditor:
+    """Open the play editor in a notebook. Make it a cell's last value to show it.
+
+    Args:
+        scene: A scene, or its folder.
+        play: A play or its file. By default, the play that was last saved or written for the scene.
+
+    Returns:
+        The editor, whose `play` and `scene` follow what you draw, calibrate and mend.
+
+    Example:
+        ```python
+        editor = edit_play("scene")
+        editor
+        ```
+    """
+    return PlayEditor(Session(scene, play))

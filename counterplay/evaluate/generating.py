@@ -1,0 +1,121 @@
+"""A generator's video for each clip of a split."""
+
+import json
+import logging
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from counterplay.cluster import Failed, Job, Reloadable, Workers
+from counterplay.conditioning.control import prompt_for_goals, prompt_for_tracks
+from counterplay.conditioning.tasks import TASK_INPUTS
+from counterplay.core.arrays import Array, Image
+from counterplay.core.errors import ModelError, OutputError
+from counterplay.core.parallel import in_parallel
+from counterplay.core.progress import steps
+from counterplay.core.secrets import masking_errors
+from counterplay.evaluate.bench_folders import INPUTS, BenchFolder, ClipSpec
+from counterplay.io.digests import digest_if_readable, short_digest
+from counterplay.io.svi.splits import Split, SplitClip
+from counterplay.io.video.clip import stack_frames
+from counterplay.simulate.base import Generator, Request, frames_from
+from counterplay.simulate.identity import Identity
+from counterplay.simulate.requests import read_real, request_for
+
+#: Writes one clip's frames, with their record.
+_Save = Callable[[Array], None]
+
+log = logging.getLogger(__name__)
+
+
+def generate_split(
+    split: Split,
+    folder: BenchFolder,
+    name: str,
+    generator: Reloadable[Generator],
+    settings: Mapping[str, Any],
+    identity: Identity,
+    workers: Workers,
+) -> dict[str, str]:
+    """Returns why each clip failed that did."""
+    shared = json.loads(json.dumps({"generator": name, "settings": settings}, default=str))
+    digests = in_parallel(lambda clip: _inputs(clip, split.sport), split.clips.values())
+    checked = steps(digests, "Checking the clips", len(split.clips))
+    specs = {clip: shared | {"inputs": inputs} for clip, inputs in zip(split.clips, checked, strict=True)}
+    changes = folder.due(specs, identity)
+    due = [(split.clips[clip], specs[clip]) for clip in changes]
+
+    prompts = [prompt_for_goals(clip.caption) for clip, _ in due if clip.caption]
+    if TASK_INPUTS[split.task].shows_tracks and split.sport:
+        prompts.append(prompt_for_tracks(split.sport))
+    job = _Generating(replace(split, clips={}), folder, generator, identity, prompts, settings["seed"])
+    failures = {}
+    for (clip, _), outcome in zip(due, workers.map(job, due, "Generating"), strict=True):
+        if isinstance(outcome, Failed):
+            log.warning("Clip %s failed: %s", clip.id, outcome.reason)
+            failures[clip.id] = outcome.reason
+    if len(failures) < len(split.clips):  # a generator that fails on everything leaves the folder as it was
+        folder.set_aside(clip for clip in failures if {*changes[clip]} - {INPUTS})
+    return failures
+
+
+@dataclass(frozen=True)
+class _Generating(Job[tuple[SplitClip, ClipSpec], None]):
+    split: Split
+    folder: BenchFolder
+    generator: Reloadable[Generator]
+    identity: Identity
+    prompts: list[str]
+    seed: int
+
+    #: A generator may raise anything.
+    item_errors = (Exception,)
+
+    def load(self) -> None:
+        if prepare := getattr(self.generator.loaded, "prepare", None):
+            with masking_errors():
+                prepare(self.prompts)
+
+    def read(self, item: tuple[SplitClip, ClipSpec]) -> tuple[_Save, Request]:
+        clip, spec = item
+        real = read_real(clip)
+        request = request_for(self.split, clip, real)
+        seed = int(short_digest([clip.id]), 16) + self.seed
+        # A view of the first frame would lead to all the others.
+        request = replace(request, first_frame=np.array(request.first_frame), seed=seed)
+        return partial(self.folder.write, clip.id, fps=real.fps, spec=spec, identity=self.identity), request
+
+    def work(self, read: tuple[_Save, Request]) -> tuple[_Save, Array]:
+        save, request = read
+        frames = _alike(frames_from(self.generator.loaded, request))
+        return save, stack_frames(frames, len(request.background))
+
+    def write(self, made: tuple[_Save, Array]) -> None:
+        save, frames = made
+        save(frames)
+
+    def is_items_fault(self, error: Exception) -> bool:
+        return super().is_items_fault(error) and not isinstance(error, OutputError)
+
+
+def _inputs(clip: SplitClip, sport: str | None) -> str:
+    files = [digest_if_readable(path) for path in (clip.video, clip.background, clip.boxes)]
+    return short_digest([*files, sport or "", prompt_for_goals(clip.caption) if clip.caption else ""])
+
+
+def _alike(frames: Iterable[Image]) -> Iterator[Image]:
+    rest = iter(frames)
+    if (first := next(rest, None)) is None:
+        raise ModelError("The generator gave no frames.")
+    shape = (*first.shape[:2], 3)
+    for number, frame in enumerate(chain([first], rest)):
+        if frame.shape != shape or frame.dtype != np.uint8:
+            raise ModelError(
+                f"The generator's frame {number} is {frame.dtype} of shape {frame.shape}. "
+                f"Every frame must be uint8 RGB of shape {shape}."
+            )
+        yield frame

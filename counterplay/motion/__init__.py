@@ -1,0 +1,1 @@
+"""From a play to trajectories. Start at `resolve.resolve_play`."""

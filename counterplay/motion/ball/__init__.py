@@ -1,0 +1,1 @@
+"""Where a play has the ball."""

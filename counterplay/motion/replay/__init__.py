@@ -1,0 +1,1 @@
+"""From a recording of real positions to a play."""

@@ -1,0 +1,1 @@
+"""How scenes, plays, results and progress show themselves in a notebook."""

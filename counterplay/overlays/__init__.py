@@ -1,0 +1,1 @@
+"""Drawing on frames: ids, paths, previews and the view from above."""

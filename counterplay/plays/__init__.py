@@ -1,0 +1,1 @@
+"""The play language: its model, its YAML and its validation."""

@@ -1,0 +1,1 @@
+"""Updating a play after its scene was mended or calibrated again."""

@@ -1,0 +1,83 @@
+"""What is wrong with a play, in words that its author can act on."""
+
+import difflib
+import reprlib
+from collections.abc import Sequence
+
+from pydantic import BaseModel
+from pydantic_core import ErrorDetails
+
+from counterplay.core.errors import PlayError
+from counterplay.plays.ball_events import BallEvent
+from counterplay.plays.edits import Copy, Edit, Goal, Waypoint
+from counterplay.plays.yaml_files import Key, YamlFile
+
+_NUMBERS = {
+    "offset": "two numbers, as in `offset: [2, -1]`",
+    "box": "four numbers, the corners in pixels, as in `box: [590, 190, 630, 280]`",
+    "start_box": "four numbers, the corners in pixels, as in `start_box: [90, 190, 130, 280]`",
+}
+_EXAMPLES = {
+    "players": "edit, as in `7: {remove: true}`",
+    "goals": "goal, as in `3: {to: [610, 280]}`",
+    "copies": "original, as in `20: {of: 3, at: [610, 280]}`",
+}
+_PARTS: dict[str | int, type[BaseModel]] = {"players": Edit, "goals": Goal, "copies": Copy, "ball": BallEvent}
+_MEASURES = {"distance": "metres", "height": "metres", "pace": "the factor"}
+
+
+def play_error(source: YamlFile | None, key: Key, problem: str) -> PlayError:
+    places = [source.place(key) if source else "The play"]
+    if len(key) > 1 and key[0] in _EXAMPLES:
+        places.append(f"player {key[1]}")
+    return PlayError(f"{', '.join(places)}: {problem}.")
+
+
+def explained(details: ErrorDetails, play: type[BaseModel]) -> str:
+    """One of pydantic's errors about the model `play`."""
+    key, kind = details["loc"], details["type"]
+    if kind == "value_error":
+        return str(details["ctx"]["error"])
+    if kind == "extra_forbidden":
+        model = play if len(key) == 1 else _PARTS[key[0]] if len(key) == 3 else Waypoint
+        known = [field.alias or name for name, field in model.model_fields.items()]
+        return f"unknown key `{key[-1]}`. {_cure_for_key(key, known)}The keys here are {', '.join(known)}"
+    if key[-1] == "[key]":
+        return "a player is named by their id, a whole number, as preview.png shows it"
+    if name := next((name for name in _NUMBERS if name in key), None):
+        return f"`{name}` must be {_NUMBERS[name]}"
+    if kind == "missing":
+        return f"`{key[-1]}` is missing"
+    if "path" in key[2:3] and len(key) < 5:
+        return "`path` must be a list of waypoints, each like `- {t: 1.0, to: [420, 310]}`"
+    if key[0] == "ball" and len(key) < 3:
+        return "`ball` must be a list of events, each like `- {t: 1.2, pass: 7}`"
+    if kind in ("model_type", "dict_type"):
+        return f"expected a player's id with their {_EXAMPLES[str(key[0])]}"
+    given = "blank" if details["input"] is None else reprlib.repr(details["input"])
+    if kind == "float_parsing":
+        measure = _MEASURES.get(str(key[-1]), "seconds")
+        return f"`{key[-1]}` is {given}. Give {measure} as a bare number, such as 1.5"
+    if kind in ("int_parsing", "int_type") and len(key) == 3:
+        return f"`{key[-1]}` is {given}. Give one player's id, a whole number, as preview.png shows it"
+    if kind == "bool_parsing" and key[-1] == "hold":
+        return f"`hold` is {given}. Write `hold: true`, and give the times as `from` and `until`"
+    if kind == "string_type":
+        return f"`{key[-1]}` is {given}. Give it a text in quotes, or leave it out"
+    return f"`{key[-1]}` is {given}, but {details['msg'].replace('Input', 'it', 1)}"
+
+
+def _cure_for_key(key: Key, known: Sequence[str]) -> str:
+    name, in_goal = str(key[-1]), key[0] == "goals"
+    if ":" in name:
+        return "Put a space after the colon. "
+    if name[:1].isdigit() and len(key) == 1:
+        return "Indent each player under `players:` or `goals:`. "
+    if name[:1].isdigit():
+        example = "{to: [420, 310]}" if in_goal else "{t: 1.5, to: [420, 310]}"
+        return f"Check the indents, and write numbers as in `{example}`. "
+    if name == "to" and "go_to" in known:
+        return "Did you mean `go_to`? "
+    if close := difflib.get_close_matches(name.lower(), known, n=1):
+        return f"Did you mean `{close[0]}`? "
+    return "A goal only says how a run ends; paths and times go under `players:`. " if in_goal else ""

@@ -1,0 +1,337 @@
+"""A play: what should have happened."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, PrivateAttr, ValidationError
+
+from counterplay.core.errors import CourtError, PlayError
+from counterplay.core.showing import Shown
+from counterplay.io.outputs import staged_file
+from counterplay.io.svi.captions import Caption
+from counterplay.plays.ball_events import BallEvents, added
+from counterplay.plays.edits import Copy, Edit, Goal, NewId
+from counterplay.plays.errors import explained, play_error
+from counterplay.plays.places import Beside, Strict, Units
+from counterplay.plays.yaml_files import Key, YamlFile, read_yaml, yaml_text
+from counterplay.scene.folder import Scene
+
+FORMAT_VERSION = 1
+
+Where = Sequence[float] | str | Mapping[str, Any] | Beside
+_NOBODY_IF_BLANK = BeforeValidator(lambda players: {} if players is None else players)
+_EITHER_SPELLING = BeforeValidator(lambda units: "metres" if units == "meters" else units)
+
+
+class Origin(Strict):
+    """A player's id in the tracks with this fingerprint."""
+
+    player: int
+    fingerprint: str
+
+
+class Play(Strict, Shown):
+    """What should have happened: moves, goals and passes. Everyone whom it does not name stays as filmed.
+
+    Each builder returns a new play, in which the move or goal replaces what that `player` had before. Times
+    are seconds, and `start` is when the player leaves their real path. A place is where the feet are: a pair
+    in the play's units, a landmark's or zone's name, or `{"at": name, "offset": (x, y)}`.
+
+    Attributes:
+        version: Of the file format.
+        fingerprint: Of the tracks that the ids refer to. If given, it runs only on them, and on mended ones.
+        calibration: A digest of the one under which its metres were drawn, so that they keep their ground.
+        units: "pixels", or "metres" for a calibrated scene.
+        sport: For generators that take a prompt.
+        instruction: What should happen, in words, for the prompt.
+        copies: Added players by their new ids, which may also have a move or a goal.
+        players: Each changed player's move.
+        goals: How players end. Their order gives each a colour in the control video.
+        ball: Passes and shots, in order of time.
+        formerly: Who was meant before a mend, where an id alone would not tell after an undo.
+
+    Example:
+        ```python
+        Play().move(3, [(1.0, (420, 310)), (4.0, (610, 280))]).remove(7).delay(9, 0.6)
+        Play(units="metres").go_to(3, "centre", by=2.5).mark(8, 3).pass_to(3, 2.0)
+        Play(sport="basketball").goal(3, (610, 280), action="Drive", jersey=23).instruct("#23 drives.")
+        ```
+    """
+
+    version: int = Field(default=FORMAT_VERSION, ge=1, le=FORMAT_VERSION)
+    fingerprint: str | None = None
+    calibration: str | None = None
+    units: Annotated[Units, _EITHER_SPELLING] = "pixels"
+    sport: str = ""
+    instruction: str = ""
+    copies: Annotated[dict[NewId, Copy], _NOBODY_IF_BLANK] = Field(default_factory=dict)
+    players: Annotated[dict[int, Edit], _NOBODY_IF_BLANK] = Field(default_factory=dict)
+    goals: Annotated[dict[int, Goal], _NOBODY_IF_BLANK] = Field(default_factory=dict)
+    ball: BallEvents = ()
+    formerly: dict[str, Origin] = Field(default_factory=dict)
+
+    _source: YamlFile | None = PrivateAttr(None)
+    #: The entry of a captions.json that it stands for, which a prompt quotes to the last digit.
+    _caption: Caption | None = PrivateAttr(None)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Play):
+            return False
+        return vars(self) == vars(other) | {"formerly": self.formerly} and [*self.goals] == [*other.goals]
+
+    def __repr__(self) -> str:
+        parts = [f"{player}: copy of {copy.of}" for player, copy in self.copies.items()]
+        parts += [f"{player}: {edit.move or 'as filmed'}" for player, edit in self.players.items()]
+        parts += [f"{player}: goal" for player in self.goals]
+        parts += [f"ball at {event.t:g} s" for event in self.ball]
+        return f"Play({', '.join([self.units, *parts])})"
+
+    @property
+    def edits(self) -> dict[int, Edit]:
+        """`players`, with the other half of each swap."""
+        halves = {
+            edit.swap: edit.model_copy(update={"swap": player})
+            for player, edit in self.players.items()
+            if edit.swap is not None
+        }
+        return self.players | {player: half for player, half in halves.items() if player not in self.players}
+
+    @property
+    def is_from_file(self) -> bool:
+        return self._source is not None
+
+    @classmethod
+    def load(cls, path: str | Path) -> Play:
+        """Read a play from a YAML file, or from the `run.json` of a run."""
+        document = read_yaml(Path(path))
+        if isinstance(document.content.get("play"), dict):  # the record of a run
+            document = document.below("play")
+        version = str(document.content.get("version"))
+        # Before the other keys are judged, since a later format may have new ones.
+        with suppress(ValueError):
+            if float(version) > FORMAT_VERSION:
+                newer = f"the format version is {version}, and this Counterplay reads up to {FORMAT_VERSION}"
+                raise play_error(document, ("version",), f"{newer}. Upgrade Counterplay")
+        return cls._validated(document.content, document)
+
+    @classmethod
+    def from_content(cls, content: dict[str, Any]) -> Play:
+        """From plain values, as `content` gives them."""
+        return cls._validated(content, None)
+
+    def save(self, path: str | Path, scene: Scene | None = None) -> None:
+        """Write the play as YAML.
+
+        Args:
+            path: The file to write.
+            scene: Binds the play to this scene's tracks, so that it follows their mends.
+        """
+        text = yaml_text(self.content(scene))
+        with staged_file(Path(path)) as draft:
+            draft.write_text(text, encoding="utf-8")
+
+    def content(self, scene: Scene | None = None) -> dict[str, Any]:
+        """What `save` writes, as plain values."""
+        fingerprint = self.fingerprint or (scene.tracks.players.fingerprint() if scene else None)
+        header = {"version": FORMAT_VERSION, "fingerprint": fingerprint, "calibration": self.calibration}
+        header |= {"units": self.units, "sport": self.sport, "instruction": self.instruction}
+        players = _plain(self.players)
+        for player, edit in self.players.items():
+            players[player] |= {} if edit.move else {"delay": 0}
+        rest: dict[str, Any] = {"copies": _plain(self.copies), "goals": _plain(self.goals)}
+        rest |= {"ball": [event.content() for event in self.ball], "formerly": _plain(self.formerly)}
+        parts = {**header, "players": players, **rest}
+        return {name: part for name, part in parts.items() if part or name == "players"}
+
+    def move(
+        self,
+        player: int,
+        path: Iterable[tuple[float, Where]],
+        *,
+        start: float = 0.0,
+        then: Literal["stop", "rejoin"] = "stop",
+    ) -> Play:
+        """Send a player through waypoints.
+
+        Args:
+            path: Each a time and the place then. Pixels are those of the frame shown at that time.
+            then: "stop" slows to a halt a little past the last; "rejoin" runs back to the real path.
+        """
+        try:
+            waypoints = [
+                {"t": time, "to": place if isinstance(place, str | Mapping | Beside) else tuple(place)}
+                for time, place in path
+            ]
+        except (TypeError, ValueError) as error:
+            raise PlayError(f"Player {player}: give the path as [(seconds, (x, y)), ...].") from error
+        return self._with(player, {"from": start, "path": waypoints, "then": then})
+
+    def go_to(self, player: int, place: Where, *, by: float | None = None, start: float = 0.0) -> Play:
+        """Send a player to a `place`, to stay. They arrive at the time `by`, or else as soon as they can."""
+        return self._with(player, {"from": start, "go_to": place, "by": by})
+
+    def offset(self, player: int, offset: Sequence[float], *, start: float = 0.0) -> Play:
+        """Ease a player over to a path that lies `offset` from their real one, in the play's units."""
+        return self._with(player, {"from": start, "offset": offset})
+
+    def hold(self, player: int, *, start: float = 0.0, until: float | None = None) -> Play:
+        """Have a player pull up and stand. At the time `until` they run back to their real path."""
+        return self._with(player, {"from": start, "hold": True, "until": until})
+
+    def pace(self, player: int, factor: float, *, start: float = 0.0) -> Play:
+        """Have a player run their real path `factor` times as fast, and stop where it ends."""
+        return self._with(player, {"from": start, "pace": factor})
+
+    def swap(self, player: int, other: int, *, start: float = 0.0) -> Play:
+        """Have `player` and `other` cross over and take up each other's real runs."""
+        return self._without(other)._with(player, {"from": start, "swap": other})
+
+    def mark(
+        self,
+        player: int,
+        opponent: int,
+        *,
+        distance: float = 1.5,
+        reaction: float = 0.3,
+        goal_side: Where | None = None,
+        start: float = 0.0,
+    ) -> Play:
+        """Have a player follow another, wherever the play sends that one, and step round the rest.
+
+        Args:
+            opponent: Whom to follow. A marker may mark a marker, but not in a ring.
+            distance: Metres to keep, whatever the play's units.
+            reaction: Seconds by which the marker lags.
+            goal_side: A place to shield from the opponent. By default they keep the side they start on.
+        """
+        details = {"distance": distance, "reaction": reaction, "goal_side": goal_side}
+        return self._with(player, {"from": start, "mark": opponent} | details)
+
+    def add_copy(
+        self, player: int, of: int, *, at: Where | None = None, offset: Sequence[float] | None = None
+    ) -> Play:
+        """Add a player who looks like another and makes that one's run, unless given a move or a goal.
+
+        Args:
+            player: The new id.
+            of: The scene's player to copy.
+            at: The place where the copy starts.
+            offset: Instead of `at`: how far from the original it starts, in the play's units.
+        """
+        return self._changed(copies={**self.copies, player: {"of": of, "at": at, "offset": offset}})
+
+    def remove(self, player: int, *, start: float = 0.0) -> Play:
+        """Paint a player out."""
+        return self._with(player, {"from": start, "remove": True})
+
+    def delay(self, player: int, seconds: float, *, start: float = 0.0) -> Play:
+        """Have a player wait, and then run their real path that many `seconds` later."""
+        return self._with(player, {"from": start, "delay": seconds})
+
+    def goal(
+        self,
+        player: int,
+        to: Where | None = None,
+        *,
+        box: Sequence[float] | None = None,
+        action: str = "",
+        jersey: str | int = "",
+    ) -> Play:
+        """Say only how a player ends. A planner finds the run.
+
+        Args:
+            to: Their place in the last frame. It must be in the picture.
+            box: Instead of `to`: their left, top, right and bottom then, in pixels.
+            action: A word for the prompt, such as "Drive".
+            jersey: Their shirt number for the prompt. 23 is written as "#23".
+        """
+        return self._with(player, {"to": to, "box": box, "action": action, "jersey": jersey}, under="goals")
+
+    def pass_to(
+        self, player: int, t: float, *, flight: float | None = None, height: float | None = None
+    ) -> Play:
+        """At `t` seconds, play the ball to a player's feet, or their hands in a sport like basketball.
+
+        Args:
+            flight: Seconds on the way; by default, as the distance needs. One frame at `t=0` puts the ball
+                there from the start.
+            height: Metres that it rises above the straight line between its ends.
+        """
+        event = {"t": t, "pass": player, "flight": flight, "height": height}
+        return self._changed(ball=added(self.ball, event))
+
+    def shoot(
+        self, spot: Where, t: float, *, flight: float | None = None, height: float | None = None
+    ) -> Play:
+        """At `t` seconds, play the ball to a `spot` or a landmark. The rest is as in `pass_to`."""
+        event = {"t": t, "shoot": spot, "flight": flight, "height": height}
+        return self._changed(ball=added(self.ball, event))
+
+    def instruct(self, instruction: str) -> Play:
+        """Say in words what should happen."""
+        return self._changed(instruction=instruction)
+
+    def renamed(self, content: dict[str, Any]) -> Play:
+        """This play from a `content` with other ids. Its errors still point into its own file."""
+        play = self._validated(content, self._source)
+        play._caption = self._caption
+        if self._source:
+            pairs: dict[tuple[str, ...], int] = {
+                (part, str(old)): new
+                for part in ("players", "goals", "copies")
+                for old, new in zip(getattr(self, part), getattr(play, part), strict=True)
+            }
+            lines = {
+                (key[0], str(pairs[key[:2]]), *key[2:]) if key[:2] in pairs else key: line
+                for key, line in self._source.lines.items()
+            }
+            play._source = YamlFile(self._source.path, self._source.content, lines)
+        return play
+
+    def error_at(self, key: Key, problem: str) -> PlayError:
+        """An error that names the file and the line, if the play came from one."""
+        return play_error(self._source, key, problem)
+
+    @contextmanager
+    def blaming(self, *key: str | int) -> Iterator[None]:
+        """Give the file and the line of this key to an error about a place."""
+        try:
+            yield
+        except (CourtError, PlayError) as error:
+            raise self.error_at(key, str(error).rstrip(".")) from None
+
+    def _with(self, player: int, part: dict[str, Any], under: str = "players") -> Play:
+        rest = self._without(player, keeping=under)
+        return rest._changed(**{under: {**getattr(rest, under), player: part}})
+
+    def _without(self, player: int, keeping: str = "") -> Play:
+        """Without their move, goal and any swap with them. One being replaced is kept, for its order."""
+        players = {number: edit for number, edit in self.players.items() if edit.swap != player}
+        parts: dict[str, dict[int, Any]] = {"players": players, "goals": dict(self.goals)}
+        for name in parts.keys() - {keeping}:
+            parts[name].pop(player, None)
+        return self.model_copy(update=parts)
+
+    def _changed(self, **fields: Any) -> Play:
+        return self._validated(vars(self) | fields, None)
+
+    @classmethod
+    def _validated(cls, content: dict[str, Any], source: YamlFile | None) -> Play:
+        try:
+            play = cls.model_validate(content)
+        except ValidationError as error:
+            # A misspelt key also makes the right one go missing; the spelling is the cause.
+            first = min(error.errors(), key=lambda details: details["type"] != "extra_forbidden")
+            raise play_error(source, first["loc"], explained(first, cls)) from None
+        play._source = source
+        if both := [player for player in play.goals if player in play.edits]:
+            raise play.error_at(("goals", both[0]), "they have both a goal and an edit. Keep one")
+        return play
+
+
+def _plain(parts: Mapping[Any, Strict]) -> dict[Any, dict[str, Any]]:
+    return {at: it.model_dump(mode="json", by_alias=True, exclude_defaults=True) for at, it in parts.items()}

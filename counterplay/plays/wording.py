@@ -1,0 +1,36 @@
+"""A play in plain words."""
+
+from counterplay.plays.ball_events import BallEvent
+from counterplay.plays.edits import Copy, Edit, Goal
+from counterplay.plays.places import rounded
+from counterplay.plays.play import Play
+
+
+def in_words(play: Play) -> list[tuple[str, str]]:
+    """Who, and what they do."""
+    steps = [(player, _copy(copy)) for player, copy in play.copies.items()]
+    steps += [(player, _edit(edit)) for player, edit in play.players.items()]
+    steps += [(player, _goal(goal)) for player, goal in play.goals.items()]
+    ball = [("The ball", _ball(event)) for event in play.ball]
+    return [(f"Player {player}", words) for player, words in steps] + ball
+
+
+def _edit(edit: Edit) -> str:
+    return f"from {edit.start:g} s, {edit.in_words()}" if edit.start and edit.move else edit.in_words()
+
+
+def _copy(copy: Copy) -> str:
+    start = f"at {rounded(copy.at)}" if copy.at else f"{rounded(copy.offset or (0, 0))} away"
+    return f"is a copy of player {copy.of}, starting {start}"
+
+
+def _goal(goal: Goal) -> str:
+    details = ", ".join(filter(None, [goal.jersey, goal.action]))
+    # A box is in pixels, whatever the play's units.
+    place = f"{'the pixel ' * bool(goal.box)}{rounded(goal.feet)}"
+    return f"ends at {place} ({details})" if details else f"ends at {place}"
+
+
+def _ball(event: BallEvent) -> str:
+    what = f"shot at {rounded(event.shoot)}" if event.shoot else f"passed to player {event.receiver}"
+    return f"is {what} at {event.t:g} s"

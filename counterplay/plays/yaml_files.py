@@ -1,0 +1,148 @@
+"""YAML as people type it: values stay text for the model to judge, and every key remembers its line."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from counterplay.core.errors import PlayError
+from counterplay.core.limits import LARGEST_TYPED_FILE
+from counterplay.io.bounded_yaml import BoundedLoader
+from counterplay.io.inputs import NestingError, NotTextError, why_unread
+from counterplay.io.text import read_text
+
+Key = tuple[str | int, ...]
+
+_CURES = {"\t": "Indent with spaces", "`": "Delete the ``` lines around the play"}
+_TEXTS = ("instruction", "action", "jersey", "sport")
+_HASH_CURE = 'YAML reads an unquoted # as the start of a comment. Put the text in quotes, as in "#23"'
+_SHIRT_NUMBER = re.compile(r" +#\d")
+#: Every spelling that the model reads as a whole number, so that `3` and `03` show as one player.
+_WHOLE_NUMBER = re.compile(r"\s*([+-]?\d[\d_]{0,17})(?<!_)(\.0*)?\s*")
+
+
+@dataclass(frozen=True)
+class YamlFile:
+    path: Path
+    content: dict[str, Any]
+    lines: dict[tuple[str, ...], int]
+
+    def below(self, name: str) -> "YamlFile":
+        lines = {key[1:]: line for key, line in self.lines.items() if key[0] == name}
+        return YamlFile(self.path, self.content[name], lines)
+
+    def place(self, key: Key) -> str:
+        """The file and the line of a key, or of the nearest one above it."""
+        names = tuple(map(str, key))
+        while names and names not in self.lines:
+            names = names[:-1]
+        return f"{self.path}, line {self.lines[names]}" if names else str(self.path)
+
+
+def read_yaml(path: Path) -> YamlFile:
+    text = _text(path)
+    try:
+        root = yaml.compose(text, BoundedLoader)
+    except NestingError as error:
+        raise PlayError(
+            f"{path}, line {error.line}: this nests or repeats itself far more than a play does ({error}). "
+            "Give fewer waypoints and aliases, or give every frame's boxes as a box file."
+        ) from None
+    except yaml.reader.ReaderError as error:
+        number = text.count("\n", 0, error.position) + 1
+        raise PlayError(
+            f"{path}, line {number} has a character that YAML forbids. Save the play as plain text."
+        ) from None
+    except yaml.MarkedYAMLError as error:
+        mark = error.context_mark if error.context and "flow" in error.context else error.problem_mark
+        line = f", line {mark.line + 1}" if mark else ""
+        cures = (cure for character, cure in _CURES.items() if repr(character) in str(error.problem))
+        cure = next(cures, _cure_for(text.splitlines()[mark.line :] if mark else []))
+        raise PlayError(f"{path}{line} is not valid YAML: {error.problem}. {cure}.") from None
+    except (yaml.YAMLError, ValueError, OverflowError):  # also an escape that names no character
+        raise PlayError(f"{path} is not a YAML text that a play could be.") from None
+    if not isinstance(root, yaml.MappingNode):
+        problem = "is empty" if root is None else "is not a play"
+        raise PlayError(f"{path} {problem}. A play starts with `players:`, as the scene's play.yaml shows.")
+    document = YamlFile(path, {}, {})
+    document.content.update(_plain(root, (), document))
+    return document
+
+
+def _cure_for(lines: list[str]) -> str:
+    """For a syntax error that starts in the first of these lines."""
+    unquoted = re.search(rf"\b(?:{'|'.join(_TEXTS)}):( +[^ \"'].*)", lines[0]) if lines else None
+    if unquoted and _SHIRT_NUMBER.search(unquoted[1]):
+        return _HASH_CURE
+    if unquoted and "{" not in lines[0]:
+        return "Put the text in quotes, and check the indents"
+    return "Check the brackets and the indents"
+
+
+def _text(path: Path) -> str:
+    try:
+        # A code page's letters do no harm in a comment. In a model's prompt, `_words` refuses them.
+        text = read_text(path, LARGEST_TYPED_FILE, guess=False).replace("\xa0", " ")
+    except NotTextError:
+        raise PlayError(f"{path} is not text. Give the play as YAML, saved in UTF-8.") from None
+    except OSError as error:
+        cause = why_unread(error, "Give fewer waypoints, or every frame's boxes as a box file")
+        raise PlayError(f"Cannot read the play {path}: {cause}.") from None
+    # A tab is only ambiguous as an indent, but YAML refuses it anywhere.
+    return "".join(
+        line.replace("\t", " ") if "\t" not in line[: -len(line.lstrip())] else line
+        for line in text.splitlines(keepends=True)
+    )
+
+
+def _plain(node: yaml.Node, key: tuple[str, ...], document: YamlFile) -> Any:
+    """Scalars stay text because YAML's own reading turns `010` into 8 and `1:30` into 90."""
+    if isinstance(node, yaml.ScalarNode):
+        value = _words(node, key, document) if key[-1] in _TEXTS else node.value
+        return None if node.tag.endswith(":null") else value
+    is_list = isinstance(node, yaml.SequenceNode)
+    values = {}
+    for index, entry in enumerate(node.value):
+        label, value = (entry, entry) if is_list else entry
+        name = str(index) if is_list else _name(label, document)
+        document.lines[(*key, name)] = label.start_mark.line + 1
+        if name in values:
+            raise PlayError(f"{document.place((*key, name))}: `{name}` is given twice. Keep one of them.")
+        values[name] = _plain(value, (*key, name), document)
+    return list(values.values()) if is_list else values
+
+
+def _words(node: yaml.ScalarNode, key: tuple[str, ...], document: YamlFile) -> str:
+    """A value that is free text, unless part of it was lost on the way."""
+    end = node.end_mark
+    if node.style is None and _SHIRT_NUMBER.match(end.buffer or "", end.pointer):
+        raise PlayError(f"{document.place(key)}: `{key[-1]}` is cut short. {_HASH_CURE}.")
+    # JSON escapes a rare character as two halves, which YAML leaves apart.
+    words = node.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if "\N{REPLACEMENT CHARACTER}" in words:
+        raise PlayError(
+            f"{document.place(key)}: `{key[-1]}` has an unreadable letter. Save the play as UTF-8."
+        )
+    return words
+
+
+def _name(label: yaml.Node, document: YamlFile) -> str:
+    if not isinstance(label, yaml.ScalarNode):
+        raise PlayError(
+            f"{document.path}, line {label.start_mark.line + 1}: a key must be one word or one id. "
+            "Give each player a line of their own, and check the brackets."
+        )
+    number = _WHOLE_NUMBER.fullmatch(label.value)
+    return str(int(number[1].replace("_", ""))) if number else label.value
+
+
+class _Writer(yaml.SafeDumper):
+    def represent_mapping(self, tag: str, mapping: Any, flow_style: bool | None = None) -> yaml.MappingNode:
+        """Whatever happens at a time takes one line."""
+        return super().represent_mapping(tag, mapping, "t" in mapping or flow_style)
+
+
+def yaml_text(content: dict[str, Any]) -> str:
+    return yaml.dump(content, Dumper=_Writer, sort_keys=False, default_flow_style=None)

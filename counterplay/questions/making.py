@@ -1,0 +1,151 @@
+"""Writing spatial questions about a calibrated scene."""
+
+import logging
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from counterplay.conditioning import Play
+from counterplay.core.errors import ScoringError
+from counterplay.core.notices import warning_once
+from counterplay.core.pictures import resized, scaled_size
+from counterplay.core.progress import steps
+from counterplay.courts.calibration.cameras import Calibration
+from counterplay.courts.positions import ground_paths
+from counterplay.courts.storage import required_calibration
+from counterplay.io.digests import digest_of
+from counterplay.io.outputs import output_folder
+from counterplay.io.pictures import encode_jpeg
+from counterplay.overlays.drawing import WHAT_IF, draw_marks
+from counterplay.questions.asking import QUESTION_MAKERS
+from counterplay.questions.files import BENCHMARK, write_json
+from counterplay.questions.frame_facts import FrameFacts
+from counterplay.questions.goals import POSITIONS, TYPE, write_goal_questions
+from counterplay.questions.sampling import QuestionSampler
+from counterplay.questions.wording import FORMATS, axes, preamble
+from counterplay.scene.folder import Scene
+from counterplay.trackers.ball.storage import ball_of
+
+SHAREGPT = "sharegpt.json"
+#: One frame is taken from each such stretch, since its neighbours would give the same questions again.
+_SECONDS_APART, _MOST_FRAMES = 0.3, 100
+#: Smaller pictures are enlarged, so that the numbers hide less of the players.
+_LEAST_SIDE = 1280
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class QuestionSet:
+    """What `make_questions` wrote."""
+
+    file: Path
+    counts: dict[str, int]
+    """How many questions each category has."""
+    not_asked: dict[str, str]
+    """The categories, or a play's goals, that have no question, each with the reason."""
+
+
+@warning_once()
+def make_questions(
+    scene: Scene | str | Path,
+    output: str | Path,
+    *,
+    play: Play | str | Path | None = None,
+    per_category: int | None = None,
+    seed: int = 0,
+) -> QuestionSet:
+    """Write questions of CourtSI's 13 categories about a scene, with their pictures and answers.
+
+    Args:
+        scene: A calibrated scene.
+        output: The folder to write.
+        play: Instead, write SVI-Bench T8's position questions about this play's goals.
+        per_category: At most so many of each category. By default, 10.
+        seed: Chooses the questions and their wording.
+
+    Returns:
+        The file of questions, and what was and was not asked.
+
+    Example:
+        ```python
+        make_questions("scene", "quiz", per_category=20).counts
+        ```
+    """
+    if per_category is not None and (play is not None or per_category < 1):
+        cure = "Give 1 or more." if play is None else "A play gets one question for each goal: leave it out."
+        raise ScoringError(f"`per_category=` is {per_category}. {cure}")
+    scene = scene if isinstance(scene, Scene) else Scene(scene)
+    calibration, folder = required_calibration(scene, "making questions"), Path(output)
+    earlier = _sets_in(folder)
+    with output_folder(folder, by="questions make", inputs=[play]) as draft:
+        if play is None:
+            counts, not_asked = _write(draft, scene, calibration, per_category or 10, QuestionSampler(seed))
+            made = QuestionSet(folder / BENCHMARK, counts, not_asked)
+        else:
+            count, not_asked = write_goal_questions(draft, scene, calibration, play, QuestionSampler(seed))
+            made = QuestionSet(folder / POSITIONS, {TYPE: count}, not_asked)
+    for file, _ in earlier.items() - _sets_in(folder).items():
+        log.warning("These questions replace the different ones of %s. Answers to those no longer fit.", file)
+    for subject, reason in made.not_asked.items():
+        log.warning("No question on %s: %s.", subject, reason)
+    return made
+
+
+def _sets_in(folder: Path) -> dict[Path, str]:
+    with suppress(OSError):  # writing there will say what is wrong
+        return {file: digest_of(file) for file in (folder / BENCHMARK, folder / POSITIONS) if file.is_file()}
+    return {}
+
+
+def _write(
+    folder: Path, scene: Scene, calibration: Calibration, count: int, sampler: QuestionSampler
+) -> tuple[dict[str, int], dict[str, str]]:
+    players, ball, court = scene.tracks.players, ball_of(scene), calibration.court
+    paths = ground_paths(players, calibration, scene.fps)
+    stride = int(np.ceil(max(_SECONDS_APART * scene.fps, scene.frame_count / _MOST_FRAMES)))
+    by_frame = {}
+    for start in range(0, scene.frame_count, stride):
+        frames = range(start, min(start + stride, scene.frame_count), max(1, stride // 4))
+        choices = (FrameFacts.at(frame, calibration, scene.fps, players, paths, ball) for frame in frames)
+        best = max(choices, key=lambda facts: (facts.ball is not None, facts.ball_pixel is not None))
+        by_frame[best.frame] = best
+    entries, not_asked, images = [], {}, dict[int, str]()
+    for category, (ask, reason) in steps(QUESTION_MAKERS.items(), "Writing questions"):
+        candidates = {frame: list(ask(facts)) for frame, facts in by_frame.items()}
+        if not any(candidates.values()):
+            lacks_the_ball = "_ball" in category and not len(ball)
+            not_asked[category] = "the ball was not found" if lacks_the_ball else reason
+        for frame, candidate in islice(sampler.chosen(candidates), count):
+            lines, answer = sampler.worded(candidate, category, "ABCD")
+            opening = [preamble(court), axes(court)] if candidate.form == "position" else [preamble(court)]
+            image = images.setdefault(frame, f"images/{scene.folder.resolve().name}_{frame:05d}.jpg")
+            question = "\n".join([*opening, *lines, FORMATS[candidate.form]])
+            entries.append({"image_id": image, "question": question, "answer": answer, "category": category})
+    if not entries:
+        raise ScoringError(f"{scene.folder} shows nobody to ask about. Choose a scene with players.")
+    (folder / "images").mkdir()
+    for frame, image in images.items():
+        _write_picture(folder / image, scene, by_frame[frame])
+    write_json(folder / BENCHMARK, entries)
+    write_json(folder / SHAREGPT, list(map(_conversation, entries)))
+    return dict(Counter(entry["category"] for entry in entries)), not_asked
+
+
+def _write_picture(path: Path, scene: Scene, facts: FrameFacts) -> None:
+    scale = max(1, _LEAST_SIDE / max(scene.size))
+    picture = resized(scene.frames[facts.frame], scaled_size(scene.size, scale)).copy()
+    draw_marks(picture, [(box * scale, str(number), WHAT_IF) for number, box in facts.boxes.items()])
+    path.write_bytes(encode_jpeg(picture, quality=95))
+
+
+def _conversation(entry: dict[str, str]) -> dict[str, object]:
+    turns = {"user": f"<image> {entry['question']}", "assistant": entry["answer"]}
+    return {
+        "messages": [{"role": role, "content": text} for role, text in turns.items()],
+        "images": [entry["image_id"]],
+    }

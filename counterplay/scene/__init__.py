@@ -1,0 +1,1 @@
+"""A tracked clip on disk, with its revisions and optional layers."""

@@ -1,0 +1,7 @@
+"""The names of the files in a run's folder."""
+
+VIDEO = "generated.mp4"
+COMPARISON = "compare.mp4"
+SCRIPTED_BOXES = "boxes.txt"
+TRACKED_BOXES = "tracked.txt"
+RECORD = "run.json"

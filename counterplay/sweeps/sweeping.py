@@ -1,0 +1,230 @@
+"""Resolving every combination of a sweep's values, and making their videos."""
+
+import logging
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from itertools import islice, product
+from math import ceil, prod, sqrt
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from counterplay.core.errors import OutputError, PlayError, SceneError
+from counterplay.core.notices import warning_once
+from counterplay.core.progress import steps
+from counterplay.core.secrets import masked
+from counterplay.core.showing import Shown
+from counterplay.io.outputs import check_output, output_folder
+from counterplay.io.scene_files import MANIFEST
+from counterplay.io.video import write_video
+from counterplay.plays.opening import play_for
+from counterplay.plays.play import Play
+from counterplay.scene.folder import Scene
+from counterplay.sweeps import tables
+from counterplay.sweeps.axes import Axis, Variations
+from counterplay.sweeps.grid import Tile, grid_frames, title_of
+from counterplay.sweeps.trials import Trial
+from counterplay.workflows.render_session import RenderSession
+
+GRID, TABLE = "grid.mp4", "table.csv"
+_PLAY, _VIDEO = "plays/{}.yaml", "videos/{}.mp4"
+#: Plays in one sweep, with videos and without.
+MOST_VIDEOS, MOST_PLAYS = 64, 10_000
+#: In the grid, beyond which the values of one row wrap.
+_MOST_COLUMNS = 6
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep(Shown):
+    """What `sweep_play` made. The lists follow the table's rows, with None where a row has an `error`.
+
+    Attributes:
+        table: A row for each combination: its values, `nearest_defender`, `defender_distance`, `top_speed`,
+            `units`, your own outcomes, the number of `problems`, their `warnings`, and any `error`.
+        plays: Each row's play.
+        grid: The video of all rows side by side. None, and `videos` is empty, if none were asked for.
+        videos: Each row's video.
+        player: Whose outcomes the table has.
+        at: The time in seconds at which the distance is measured.
+    """
+
+    table: pd.DataFrame
+    plays: list[Play | None] = field(repr=False)
+    grid: Path | None
+    videos: list[Path | None] = field(repr=False)
+    player: int | None
+    at: float
+
+
+@warning_once()
+def sweep_play(
+    scene: Scene | str | Path,
+    play: Play | str | Path | Callable[..., Play] | None,
+    vary: Mapping[str, Iterable[Any]],
+    output: str | Path | None = None,
+    *,
+    player: int | None = None,
+    at: float | None = None,
+    outcomes: Mapping[str, tables.Outcome] | None = None,
+    videos: bool = True,
+) -> Sweep:
+    """Try a play with every combination of some values, and measure the outcome of each.
+
+    Args:
+        scene: A scene, or its folder.
+        play: A play or its file; None for the real runs; or a function that makes a play from the values.
+        vary: The values to try for `target`, `speed`, `delay`, or a key of a move, such as `distance`.
+            `7.delay` is player 7's. A function's names are its own.
+        output: The folder to write. Without one, only the table is made.
+        player: Whose move varies and is measured. By default, the only one that the play moves.
+        at: When to measure the distance to the nearest defender, in seconds. By default, at the end.
+        outcomes: Further columns, each a function of a `Trial`.
+        videos: Whether to make videos. That limits the sweep to 64 plays, against 10,000.
+
+    Returns:
+        The table, the plays and the videos.
+
+    Example:
+        ```python
+        print(sweep_play("scene", None, {"3.delay": [0, 0.5, 1]}).table)
+        ```
+    """
+    scene = scene if isinstance(scene, Scene) else Scene(scene)
+    moment = scene.frame_at(scene.duration if at is None else at) / scene.fps
+    has_videos, outcomes = videos and output is not None, outcomes or {}
+    axes = _axes(vary, MOST_VIDEOS if has_videos else MOST_PLAYS, list(outcomes))
+    inputs, count = [play, scene.folder], prod(map(len, axes.values()))
+    numbers = [f"{row:0{len(str(count - 1))}d}" for row in range(count)]
+    files = [*map(_VIDEO.format, numbers)] if has_videos else []
+    if output is not None:
+        if Path(output, MANIFEST).exists():
+            raise OutputError(f"{Path(output)} is a scene. Choose another output folder.")
+        names = [TABLE, *map(_PLAY.format, numbers), *([GRID] if has_videos else []), *files]
+        check_output(Path(output), by="sweep", inputs=inputs, names=names)
+    make, player = _maker(scene, play, list(axes), player)
+
+    rows: list[dict[str, Any]] = []
+    plays: list[Play | None] = []
+    trials: list[Trial | None] = []
+    for chosen in steps(list(product(*axes.values())), "Resolving the plays"):
+        values, trial = dict(zip(axes, chosen, strict=True)), None
+        try:
+            trial = make(values)
+        except (PlayError, SceneError) as error:
+            rows.append(values | {"error": str(error)})
+        else:
+            if not any(plays) and player is None:
+                player = _only_mover(trial.play)
+            rows.append(values | tables.outcomes_of(trial, player, moment, outcomes))
+        plays.append(Play.from_content(trial.play.content(scene)) if trial else None)
+        trials.append(trial if has_videos else None)
+    titles = [title_of(masked({name: row[name] for name in axes})) for row in rows]
+    _report_errors(titles, rows)
+    _report_blanks(rows, player, moment)
+    table = tables.table_of(rows)
+    if output is None:
+        return Sweep(table, plays, None, [], player, moment)
+
+    folder = Path(output)
+    with output_folder(folder, by="sweep", inputs=inputs) as draft:
+        tables.write_table(draft / TABLE, table)
+        for made, number in zip(plays, numbers, strict=True):
+            if made:
+                made.save(draft / _PLAY.format(number))
+        if has_videos:
+            tiles = [
+                Tile(title, tables.in_words(row, moment), row.get("problems") != 0, trial, draft / file)
+                for title, row, trial, file in zip(titles, rows, trials, files, strict=True)
+            ]
+            _write_videos(scene, tiles, _columns([*map(len, axes.values())]), player, draft / GRID)
+    written = [folder / file if made else None for file, made in zip(files, plays, strict=False)]
+    return Sweep(table, plays, folder / GRID if has_videos else None, written, player, moment)
+
+
+def _axes(vary: Mapping[str, Iterable[Any]], most: int, outcomes: list[str]) -> dict[str, list[Any]]:
+    if not isinstance(vary, Mapping) or not vary:
+        raise PlayError('A sweep needs something to vary, as in `vary={"delay": [0, 0.5]}`.')
+    columns = [*tables.OWN_COLUMNS, *vary, *outcomes]
+    if twice := [name for name in columns if columns.count(name) > 1]:
+        raise PlayError(f"The table would have two columns named {twice[0]!r}. Give one another name.")
+    axes = {}
+    for name, values in vary.items():
+        is_list = isinstance(values, Iterable) and not isinstance(values, str | Mapping)
+        axes[str(name)] = list(map(_plain, islice(values, MOST_PLAYS + 1))) if is_list else []
+        if not axes[str(name)]:
+            raise PlayError(f"{name} is {values!r}. Give a list of the values to try.")
+    if (count := prod(map(len, axes.values()))) > most:
+        cure = ", or ask for the table alone (`videos=False`)" if most == MOST_VIDEOS else ""
+        raise PlayError(f"That makes {count:,} plays, over the limit of {most:,}. Give fewer values{cure}.")
+    return axes
+
+
+def _plain(value: Any) -> Any:
+    """Without NumPy's types, and with a pair as a tuple, so that a table can be grouped by it."""
+    value = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+    return tuple(map(_plain, value)) if isinstance(value, list | tuple) else value
+
+
+def _maker(
+    scene: Scene, play: Play | str | Path | Callable[..., Play] | None, names: list[str], player: int | None
+) -> tuple[Callable[[dict[str, Any]], Trial], int | None]:
+    """What resolves the play with some values, and whose outcomes are wanted."""
+    if callable(play):
+        return lambda values: Trial(scene, play(**values), values), player
+    base = play_for(scene, Play() if play is None else play)
+    if not isinstance(base, Play):
+        raise PlayError("Finished boxes have no moves to vary. Give a play in YAML.")
+    player = _only_mover(base) if player is None else player
+    axes = {name: Axis.named(name, player) for name in names}
+    if len(set(axes.values())) < len(axes):
+        raise PlayError(f"Two of {', '.join(names)} vary the same thing. Keep one.")
+    variations = Variations(scene, base)
+
+    def make(values: dict[str, Any]) -> Trial:
+        return variations.trial({axes[name]: value for name, value in values.items()}, values)
+
+    return make, axes[names[0]].player if player is None else player
+
+
+def _only_mover(play: Play) -> int | None:
+    moved = [player for player, edit in play.players.items() if not edit.remove] + list(play.goals)
+    return moved[0] if len(moved) == 1 else None
+
+
+def _report_errors(titles: list[str], rows: list[dict[str, Any]]) -> None:
+    failed = [(title, row) for title, row in zip(titles, rows, strict=True) if "error" in row]
+    errors = [f"With {title}: {masked(row)['error']}" for title, row in failed]
+    if len(errors) == len(rows):
+        raise PlayError(f"None of the plays can be played. {errors[0]}")
+    if errors:
+        log.warning("%d of the %d plays cannot be played. %s", len(errors), len(rows), errors[0])
+
+
+def _report_blanks(rows: list[dict[str, Any]], player: int | None, at: float) -> None:
+    if blanks := sum(row.get("nearest_defender", 0) is None for row in rows):
+        log.warning(
+            "%d of the %d plays have no distance: at %.2f s player %s, or every opponent, is out of view or "
+            "removed. Give another moment with `at=`.",
+            *(blanks, len(rows), at, player),
+        )
+
+
+def _columns(lengths: list[int]) -> int:
+    """The last thing to vary runs across, and the others down. A single one fills a square."""
+    varying = [length for length in lengths if length > 1]
+    if len(varying) > 1 and varying[-1] <= _MOST_COLUMNS and prod(varying[:-1]) <= 2 * _MOST_COLUMNS:
+        return varying[-1]
+    return prod(varying) if prod(varying) <= 3 else ceil(sqrt(prod(varying)))
+
+
+def _write_videos(scene: Scene, tiles: list[Tile], columns: int, player: int | None, grid: Path) -> None:
+    session = RenderSession(scene)
+    for tile in steps(tiles, "Making the videos"):
+        if tile.trial:
+            session.render(tile.trial.play, tile.video)
+    pictures = steps(grid_frames(scene, tiles, columns, player), "Making the grid", scene.frame_count)
+    write_video(grid, pictures, scene.manifest.fps, crf=20)

@@ -1,0 +1,76 @@
+"""A sweep's outcomes, as a table and in words."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from counterplay.core.secrets import masked
+from counterplay.results.exporting import to_csv
+from counterplay.sweeps.grid import written
+from counterplay.sweeps.trials import Trial
+
+Outcome = Callable[[Trial], Any]
+
+_OF_THE_PLAYER = ["nearest_defender", "defender_distance", "top_speed", "units"]
+#: Those that every table has, or may have.
+OWN_COLUMNS = [*_OF_THE_PLAYER, "problems", "warnings", "error"]
+_MOST_WARNED = 8
+
+
+def outcomes_of(trial: Trial, player: int | None, at: float, own: Mapping[str, Outcome]) -> dict[str, Any]:
+    row: dict[str, Any] = {}
+    if player is not None:
+        units = "metres" if trial.field.court else "rough metres"
+        measured = [*trial.nearest_defender(player, at), trial.top_speed(player), units]
+        row |= dict(zip(_OF_THE_PLAYER, measured, strict=True))
+    row |= {name: outcome(trial) for name, outcome in own.items()}
+    return row | {"problems": len(trial.problems), "warnings": " ".join(it.text for it in trial.problems)}
+
+
+def table_of(rows: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
+    """A row with an `error` has only its values beside it."""
+    complete = next(row for row in rows if "error" not in row)
+    columns = dict.fromkeys([*complete, *(key for row in rows for key in row)])
+    table = pd.DataFrame(rows, columns=list(columns))
+    return table.astype({name: "Int64" for name in ("nearest_defender", "problems") if name in table})
+
+
+def in_words(row: Mapping[str, Any], at: float) -> str:
+    if "error" in row:
+        return "Cannot be played: see the table"
+    words = []
+    if row.get("nearest_defender") is not None:
+        about = "" if row["units"] == "metres" else "about "
+        words.append(f"{about}{row['defender_distance']:.1f} m from {row['nearest_defender']} at {at:.1f} s")
+    if row["problems"]:
+        words.append(f"{row['problems']} warning{'s' * (row['problems'] > 1)}")
+    return ", ".join(words)
+
+
+def records_of(table: pd.DataFrame) -> list[dict[str, Any]]:
+    """Plain values, with None for what is missing."""
+    return list(table.astype(object).where(table.notna(), None).to_dict("records"))
+
+
+def write_table(path: Path, table: pd.DataFrame) -> None:
+    rows = [[_cell(value) for value in masked(row).values()] for row in records_of(table)]
+    path.write_text(to_csv(list(table.columns), rows), encoding="utf-8", newline="")
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, float):
+        return round(value, 6)
+    return written(value) if isinstance(value, Mapping | list | tuple) else value
+
+
+def text_of(table: pd.DataFrame) -> str:
+    """For a terminal. The first rows' warnings stand under the table, where there is room for sentences."""
+    decimals = {"defender_distance": 2, "top_speed": 2}
+    shown = records_of(table.drop(columns=["warnings", "error"], errors="ignore").round(decimals))
+    cells = [{name: "-" if cell is None else written(cell) for name, cell in row.items()} for row in shown]
+    warned = [f"Row {row}: {text}" for row, text in table["warnings"].dropna().items() if text]
+    if (more := len(warned) - _MOST_WARNED) > 0:
+        warned[_MOST_WARNED:] = [f"The table's file has the warnings of {more:,} more."]
+    return "\n".join([pd.DataFrame(cells).to_string(), *warned])

@@ -1,0 +1,1 @@
+"""Who each person is: kit, role and team."""

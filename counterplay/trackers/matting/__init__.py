@@ -1,0 +1,1 @@
+"""Separating the people from the background."""

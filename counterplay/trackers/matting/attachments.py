@@ -1,0 +1,137 @@
+"""What goes with each body: its shadow and reflection, and what the person holds."""
+
+import cv2
+import numpy as np
+
+from counterplay.core.arrays import Array, Boxes, Mask
+from counterplay.core.boxes import grown, heights, window
+from counterplay.core.pictures import (
+    bounds,
+    boxes_mask,
+    closed,
+    dilated,
+    grey,
+    joined_to,
+    pixels_of,
+    regions,
+    size_of,
+)
+from counterplay.trackers.matting.bodies import is_tan
+from counterplay.trackers.matting.foreground import FAINT, STRONG, PlateComparison, shading_at
+
+#: How far past a box, in body heights (sides, above, below), lie what is held; faint shade and
+#: reflections; and a long shadow in the sun.
+_TRACE_REACHES = ((0.6, 0.25, 0.1), (0.6, 0.05, 0.7), (2.5, 0.05, 0.9))
+
+
+def find_traces(
+    seen: PlateComparison, bodies: Array, numbers: Array, boxes: Boxes, shadows: Boxes, on_surface: Mask
+) -> tuple[Array, Mask]:
+    """Each pixel's owner once shadows, reflections and sticks are added; and the strays that have none."""
+    size = size_of(bodies)
+    # The median passes over thin marks, such as a painted line that is slightly out of place.
+    broad = cv2.medianBlur(seen.surplus, 5)
+    sampled = broad[::8, ::8][on_surface[::8, ::8]]
+    noise = float(np.percentile(sampled, 70)) if sampled.size else 0
+    near, around, far = (boxes_mask(grown(boxes, *reach), size) for reach in _TRACE_REACHES)
+    strong, is_body = seen.surplus > STRONG, bodies >= 0
+    # Off the surface the crowd stirs too, so only what is plain and close counts.
+    changed = (strong & near) | is_body
+    faint, clear = (broad > int(noise + step) for step in (FAINT - 2, 2 * FAINT))
+    changed |= on_surface & ((faint & around) | (clear & far))
+
+    owners = bodies.copy()
+    labels, stats = regions(closed(changed, 2))
+    box_of = dict(zip(numbers, boxes, strict=True))
+    for label in np.flatnonzero(np.bincount(labels[is_body])):
+        left, top, width, height, _ = stats[label]
+        place = np.s_[top : top + height, left : left + width]
+        region = labels[place] == label
+        touching = np.flatnonzero(np.bincount(bodies[place][region & is_body[place]]))
+        rest = region & ~is_body[place]
+        if len(touching) == 1:
+            owners[place][rest] = touching[0]
+        elif rest.any():
+            rows, columns = pixels_of(rest) + np.array([[top], [left]])
+            light, same_hue = shading_at(seen, rows, columns)
+            is_shade = same_hue & (light < 0.92) & (on_surface[place] & ~is_tan(seen.empty[place]))[rest]
+            rivals = np.array([box_of[number] for number in touching], np.float32)
+            owners[place][rest] = touching[_nearest(rows, columns, is_shade, rivals)]
+    # A long shadow breaks up where it crosses other shade, so it need not touch the body.
+    for number, box in zip(numbers, shadows, strict=False):
+        place = window(box, size)
+        if owners[place].size:
+            darker = grey(cv2.subtract(seen.empty[place], seen.frame[place]))
+            owners[place][(cv2.blur(darker, (9, 3)) >= FAINT - 1) & (owners[place] < 0)] = number
+    owners = _widened(owners, numbers, boxes, seen, long_shadows=len(shadows) > 0)
+    # The soft edge of a body belongs to it, even where it lies on someone else's shadow.
+    rims = cv2.dilate(bodies, np.ones((5, 5), np.uint8))
+    cv2.copyTo(rims, ((rims >= 0) & ~is_body).view(np.uint8), owners)
+    typical = float(np.median(heights(boxes))) if len(boxes) else 0.1 * size[1]
+    return owners, _strays(broad, (owners < 0) & on_surface, typical)
+
+
+def _strays(difference: Array, unclaimed: Mask, typical_height: float) -> Mask:
+    """Things larger than a ball that no box accounts for: someone, or a limb, that the tracker missed."""
+    labels, stats = regions((difference > STRONG) & unclaimed)
+    strays = np.zeros_like(unclaimed)
+    for label in np.flatnonzero(stats[1:, cv2.CC_STAT_AREA] > 0.04 * typical_height**2) + 1:
+        corner, extent, margin = stats[label, :2], stats[label, 2:4], 0.3 * typical_height
+        place = window(np.hstack([corner - margin, corner + extent + margin]), size_of(labels))
+        strays[place] |= joined_to(closed(difference[place] > 2 * FAINT, 2), labels[place] == label)
+    return strays
+
+
+def find_equipment(
+    seen: PlateComparison, owners: Array, bodies: Array, boxes: Boxes, deepest_shade: float, on_surface: Mask
+) -> Mask:
+    """Sticks and rackets: what hangs on a body, beyond its box, and is no shadow. It moves with the body."""
+    is_body = bodies >= 0
+    plain = boxes_mask(grown(boxes, 0.9, 0.2, 0.12), size_of(owners)) & on_surface & (owners >= 0) & ~is_body
+    plain &= seen.surplus > int(1.5 * STRONG)
+    if not plain.any():
+        return plain
+    rows, columns = pixels_of(plain)
+    light, same_hue = shading_at(seen, rows, columns)
+    is_shade = same_hue & (light > deepest_shade)
+    plain[rows, columns] = ~is_shade & ~_near_markings(grey(seen.empty), rows, columns, light)
+    place = window(bounds(plain) + np.array([-2, -2, 2, 2]), size_of(plain))
+    plain[place] &= joined_to(dilated(plain[place], 1), dilated(is_body[place], 1))
+    return plain
+
+
+def _near_markings(ground: Array, rows: Array, columns: Array, light: Array) -> Mask:
+    """Where a painted line that is a little out of place could explain the change in light."""
+    kernel = np.ones((7, 7), np.uint8)
+    most, least = cv2.dilate(ground, kernel)[rows, columns], cv2.erode(ground, kernel)[rows, columns]
+    level = ground[rows, columns]
+    return np.where(light > 1, most - level, level - least) > 12
+
+
+def _widened(owners: Array, numbers: Array, boxes: Boxes, seen: PlateComparison, long_shadows: bool) -> Array:
+    """Add the rim that blur and compression leave round a person, and whatever differs inside their box."""
+    for number, box in zip(numbers, boxes, strict=True):
+        place = window(grown(box, 4.0 if long_shadows else 2.6, 0.4, 1.0), size_of(owners))
+        if owners[place].size == 0:
+            continue
+        own, rim = owners[place] == number, max(3, 0.045 * float(heights(box)))
+        margins = np.tile(box[2:] - box[:2], 2) * [-0.05, -0.03, 0.05, 0.03]
+        inside = window(box + margins - (place[1].start, place[0].start) * 2, size_of(own))
+        own[inside] |= (owners[place][inside] < 0) & (seen.difference[place][inside] > 2 * FAINT)
+        near = window(bounds(own) + np.array([-1, -1, 1, 1]) * round(rim), size_of(own))
+        owners[place][near][dilated(own[near], rim) & (owners[place][near] < 0)] = number
+    return owners
+
+
+def _nearest(rows: Array, columns: Array, is_shade: Mask, boxes: Boxes) -> Array:
+    """For each pixel, the nearest person, as a line from head to feet. Shade lies by the feet alone."""
+    x, y = columns.astype(np.float32), rows.astype(np.float32)
+    stretch = np.float32(1.5) * (1 + is_shade.view(np.uint8))
+    nearest, least = np.zeros(len(x), int), np.full(len(x), np.inf, np.float32)
+    for index, (left, top, right, bottom) in enumerate(boxes):
+        above = top + is_shade * (0.8 * (bottom - top)) - y
+        beyond = np.maximum(np.maximum(above, y - bottom), 0)
+        distance = (x - (left + right) / 2) ** 2 + (stretch * beyond) ** 2
+        nearest[distance < least] = index
+        np.minimum(least, distance, out=least)
+    return nearest

@@ -1,1 +1,0 @@
-"""What people look at and point at: notebook views and the play editor."""

@@ -1,0 +1,87 @@
+"""Libraries that fail in the ways that real ones do, and what the project declares."""
+
+import ast
+import re
+import sys
+import tomllib
+from importlib.metadata import packages_distributions
+from pathlib import Path
+
+import pytest
+
+from counterplay.core.installation import EXTRAS, InstallError, import_problems, imports_explained, require
+
+ROOT = Path(__file__).parents[2]
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+LIBRARIES = {
+    "sound": "print('chatter'); thing = 1",
+    "hollow": "",
+    "unlinked": "raise OSError('libcudnn.so.9: cannot open shared object file')",
+    "dependent": "import unlinked",
+    "needy": "import never_installed",
+    "headless": "raise ImportError('libGL.so.1: cannot open shared object file')",
+    "crashing": "import os; os._exit(139)",
+    "lazy": "def __getattr__(name):\n try: import unlinked\n except OSError as e: raise RuntimeError from e",
+}
+
+
+@pytest.fixture
+def libraries(tmp_path, monkeypatch):
+    for name, source in LIBRARIES.items():
+        (tmp_path / f"{name}.py").write_text(source)
+    monkeypatch.syspath_prepend(tmp_path)
+    yield
+    for name in LIBRARIES:
+        sys.modules.pop(name, None)
+
+
+@pytest.mark.parametrize(
+    ("needed", "words"),
+    [
+        ("never_installed", r"^never_installed is not installed.*pip install \."),
+        ("hollow:thing", "^hollow is installed but cannot work.*no attribute 'thing'"),
+        ("unlinked", r"^unlinked is installed but cannot work \(libcudnn.*pip uninstall -y unlinked"),
+        ("dependent", "^unlinked is installed"),
+        ("lazy:Model", "^unlinked is installed"),
+        ("needy", "^needy is installed but cannot work.*never_installed"),
+        ("headless", "apt install libgl1"),
+    ],
+)
+def test_the_library_at_fault_is_named_with_the_cure(libraries, needed, words):
+    with pytest.raises(InstallError, match=words):
+        require(needed)
+
+
+def test_only_failed_imports_are_explained(libraries):
+    with pytest.raises(InstallError, match="libcudnn"), imports_explained():
+        import dependent  # noqa: F401
+    with pytest.raises(SyntaxError), imports_explained():
+        ast.parse("(")
+    with pytest.raises(ImportError), imports_explained():
+        import counterplay.no_such_module  # noqa: F401
+
+
+def test_an_import_that_crashes_python_is_survived(libraries):
+    problems = import_problems(["hollow:thing", "crashing", "sound:thing", "unlinked"])
+    assert list(problems) == ["hollow:thing", "crashing", "unlinked"]
+    assert "crashes Python (status 139)" in problems["crashing"]
+
+
+def test_every_extra_is_known():
+    assert EXTRAS.keys() == PROJECT["optional-dependencies"].keys() - {"dev"}
+
+
+def test_every_library_that_is_imported_is_declared():
+    def plain(requirement):
+        return re.match(r"[\w.-]+", requirement)[0].lower().replace("_", "-")
+
+    extras = [line for name in EXTRAS for line in PROJECT["optional-dependencies"][name]]
+    declared = set(map(plain, PROJECT["dependencies"] + extras)) | {"pydantic-core"}  # pydantic pins it
+    sources = "\n".join(path.read_text("utf-8") for path in (ROOT / "counterplay").rglob("*.py"))
+    lines = re.findall(
+        r"^ *(?:import (\w+)[\w.]*(?: as \w+)?$|from (\w+)[\w.]* import )", sources, re.MULTILINE
+    )
+    imported = set(map("".join, lines)) - sys.stdlib_module_names - {"counterplay"}
+    homes = packages_distributions()
+    assert {"numpy", "torch"} < imported
+    assert [name for name in imported if declared.isdisjoint(map(plain, homes.get(name, [name])))] == []

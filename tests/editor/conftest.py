@@ -1,0 +1,133 @@
+import shutil
+import threading
+from contextlib import ExitStack
+from urllib.parse import urlsplit
+
+import pytest
+
+from counterplay import Tracks, track_clip
+from counterplay.editor.server import EditorServer
+from counterplay.editor.session import Session
+from tests.editor.user import Hand
+
+#: The last makes every name fail to resolve, so that the browser cannot call home either.
+_OFFLINE = [
+    "--disable-background-networking",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+
+
+@pytest.fixture
+def folder(scene, tmp_path):
+    return shutil.copytree(scene.folder, tmp_path / "scene")
+
+
+@pytest.fixture
+def calibrated_folder(calibrated_scene, tmp_path):
+    return shutil.copytree(calibrated_scene.folder, tmp_path / "calibrated")
+
+
+@pytest.fixture(scope="session")
+def doubled(match, clip, tmp_path_factory):
+    """Track 20 is a second box on player 3."""
+    true = match.tracks.players
+    double = true.of(3).replace(id=20, box=true.of(3).box + 0.002)
+    return track_clip(clip, tmp_path_factory.mktemp("doubled"), boxes=Tracks.concatenate([true, double]))
+
+
+@pytest.fixture
+def doubled_folder(doubled, tmp_path):
+    return shutil.copytree(doubled.folder, tmp_path / "doubled")
+
+
+class Caller:
+    """Talks to a session as the page does."""
+
+    def __init__(self, session):
+        self.session, self.known = session, {"revision": None, "scene_revision": None}
+        self.opening = self.ask("look")
+
+    def ask(self, action, **details):
+        revisions = {name: self.known[name] for name in ("revision", "scene_revision")}
+        reply = self.session.answer({"action": action, "details": details, **revisions})
+        self.known |= reply.content
+        return reply.content | {"pictures": reply.pictures}
+
+    def do(self, action, **details):
+        answer = self.ask(action, **details)
+        assert answer["error"] is None
+        return answer
+
+    def draw(self, gesture, **details):
+        self.do("draw", gesture=gesture, details=details)
+        return self.play
+
+    @property
+    def state(self):
+        return self.known["state"]
+
+    @property
+    def play(self):
+        with self.session.document() as document:
+            return document.play
+
+
+@pytest.fixture
+def call():
+    with ExitStack() as stack:
+
+        def call(scene, play=None):
+            session = Session(scene, play)
+            stack.callback(session.close)
+            return Caller(session)
+
+        yield call
+
+
+@pytest.fixture
+def serve():
+    with ExitStack() as stack:
+
+        def serve(scene, play=None):
+            server = stack.enter_context(EditorServer(scene, play))
+            threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+            stack.callback(server.shutdown)
+            return server
+
+        yield serve
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("Chromium is not installed")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=_OFFLINE)
+
+
+@pytest.fixture
+def page(browser, tmp_path):
+    """Fails the test if a dialog opens, a script of ours throws, or a request is not for loopback."""
+    page, addresses, mishaps = browser.new_page(viewport={"width": 1280, "height": 900}), [], []
+    page.set_default_timeout(120_000)
+    page.on("dialog", lambda dialog: mishaps.append(dialog.message))
+    page.on("pageerror", lambda error: "/static/lab/" in error.stack or mishaps.append(error.stack))
+    page.on("console", lambda line: "Content Security Policy" in line.text and mishaps.append(line.text))
+    for event in ("request", "websocket"):
+        page.on(event, lambda request: addresses.append(request.url))
+    yield page
+    page.screenshot(path=tmp_path / "last-seen.png")
+    page.close()
+    assert mishaps == []
+    hosts = {urlsplit(url.removeprefix("blob:")).hostname for url in addresses if not url.startswith("data:")}
+    assert hosts == {"127.0.0.1"}
+
+
+@pytest.fixture
+def visit(serve, page, match):
+    def visit(scene, play=None):
+        page.goto(serve(scene, play).url)
+        return Hand(page, match.size)
+
+    return visit
