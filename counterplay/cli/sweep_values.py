@@ -27,7 +27,8 @@ def parse_values(texts: Iterable[str]) -> dict[str, list[Any]]:
             vary[name] = []
         if not vary[name]:
             raise PlayError(f"--vary is {text!r}. Give a name and its values, {_EXAMPLES}.")
-        if name.endswith(("target", "offset", "goal_side")) and any(map(_is_number, vary[name])):
+        has_numbers = any(isinstance(value, int | float) for value in vary[name])
+        if has_numbers and name.endswith(("target", "offset", "goal_side")):
             raise PlayError(f"--vary is {text!r}. Put each pair of numbers in brackets, {_EXAMPLES}.")
         # 0,5 1,0 is typed with decimal commas, and 0,5;1,0 too. Neither may pass as other values.
         if any(isinstance(value, str) and re.match(r"[-+.\d]", value) for value in vary[name]):
@@ -46,7 +47,3 @@ def _value(node: yaml.Node | None) -> Any:
         if isfinite(number := float(text)):
             return int(number) if number.is_integer() else number
     return text
-
-
-def _is_number(value: Any) -> bool:
-    return isinstance(value, int | float)

@@ -16,7 +16,7 @@ from counterplay.courts.calibration.cameras import Calibration
 from counterplay.courts.catalogue import court_named
 from counterplay.io.digests import digest_of, short_digest
 from counterplay.io.inputs import NotTextError, TooLargeError, check_version, parse_json
-from counterplay.io.outputs import staged_file, unused_name
+from counterplay.io.outputs import unused_name, write_file
 from counterplay.io.scene_files import CLIP
 from counterplay.io.text import read_text
 from counterplay.scene.folder import Scene
@@ -102,8 +102,7 @@ def required_calibration(scene: Scene, purpose: str) -> Calibration:
 
 def write_calibration(path: Path, calibration: Calibration) -> None:
     """Written into a scene, it is tied to the clip that is there."""
-    with staged_file(path) as draft:
-        draft.write_bytes(text_of(path, calibration).encode())
+    write_file(path, text_of(path, calibration).encode())
 
 
 def keep_calibration(folder: Path) -> None:
@@ -113,8 +112,7 @@ def keep_calibration(folder: Path) -> None:
         if (folder / KEPT).is_symlink():
             raise CourtError(f"{folder / KEPT} is a link, and a scene keeps its own files there. Move it.")
         if not (copy := kept_path(folder, short_digest([text]))).exists():
-            with staged_file(copy) as draft:
-                draft.write_bytes(text.encode())
+            write_file(copy, text.encode())
 
 
 def kept_calibration(scene: Scene, digest: str) -> Calibration | None:

@@ -11,19 +11,21 @@ import pydantic
 from counterplay import mending
 from counterplay.core.errors import PlayError
 from counterplay.courts.catalogue import court_named
-from counterplay.editor.calibrating import Calibrating
 from counterplay.editor.document import Document
 from counterplay.editor.frames import jpeg
 from counterplay.editor.gestures import Frame, Gestures
-from counterplay.editor.landmarks import Marking
+from counterplay.editor.history import History
+from counterplay.editor.landmarks import Marking, Marks
 from counterplay.editor.messages import displaced
 from counterplay.editor.play_json import play_json
-from counterplay.editor.saving import free_name, plays_in
+from counterplay.editor.saving import plays_in
 from counterplay.editor.scene_json import Json, chart, top_view
-from counterplay.io.outputs import locked, scratch_folder
+from counterplay.io.outputs import locked, scratch_folder, unused_name
 from counterplay.plays.places import Pair
 from counterplay.plays.play import Play
 from counterplay.trackers.ball.storage import ball_of
+from counterplay.workflows.calibrating import calibrate, restore_calibration
+from counterplay.workflows.calibration_files import CalibrationFiles
 
 _checked: Callable[..., Any] = cache(pydantic.validate_call)
 
@@ -54,7 +56,9 @@ class Actions:
 
     def __init__(self, document: Document) -> None:
         self._document = document
-        self.calibrating = Calibrating(document)
+        self.marks = Marks.kept_in(document.scene)
+        #: The Calibrate tab's marks and fits, which are undone apart from the play.
+        self.calibrating = History()
 
     def look(self) -> None:
         """Every answer tells the page what it has missed."""
@@ -120,7 +124,7 @@ class Actions:
             rendered = folder / f"{document.file.path.stem}-what-if.mp4"
             document.frames.render(document.play, rendered)
             with locked(document.scene.folder):
-                video = rendered.rename(free_name(document.scene.folder / rendered.name))
+                video = rendered.rename(unused_name(document.scene.folder / rendered.name, "-"))
         return Reply({"video": str(video)})
 
     def point_at_ball(self, frame: Frame, point: Pair | None) -> Reply:
@@ -128,21 +132,30 @@ class Actions:
         return Reply({"found": len(ball_of(self._document.scene))})
 
     def mark(self, marking: Marking) -> None:
-        self.calibrating.mark(marking)
+        if (marks := self.marks.changed_to(marking)) != self.marks:
+            self.calibrating.change(self._put_marks, self.marks, marks)
 
     def calibrate(self, court: str, force: bool = False) -> Reply:
-        fit = self.calibrating.fit(court, force=force)
+        """Without points, a net sport's court is looked for."""
+        scene, marking, before = self._document.scene, self.marks.marking, self._digest
+        fit = calibrate(scene, marking.content(scene) if marking.points else None, court=court, force=force)
+        self._document.follow_scene()
+        if self._digest != before:
+            self.calibrating.record(self._put_calibration, before, self._digest)
         verdict = {"doubted": fit.doubt is not None, "rejected": fit.rejected}
         return Reply({"pixels": fit.rms_px, "metres": fit.error_m, **verdict})
 
     def use_earlier_fit(self) -> None:
-        self.calibrating.use_earlier_fit()
+        """The scene knows it, so this outlasts a restart."""
+        calibration = self._document.field.calibration
+        if calibration and calibration.earlier:
+            self.calibrating.change(self._put_calibration, self._digest, calibration.earlier)
 
     def undo_calibrating(self) -> None:
-        self.calibrating.history.undo()
+        self.calibrating.undo()
 
     def redo_calibrating(self) -> None:
-        self.calibrating.history.redo()
+        self.calibrating.redo()
 
     def join(self, keep: int, other: int) -> None:
         self._mend(mending.Join(keep, other))
@@ -161,6 +174,25 @@ class Actions:
 
     def undo_mend(self) -> None:
         self._document.reload_scene(mending.undo_mend(self._document.scene))
+
+    @property
+    def _digest(self) -> str | None:
+        calibration = self._document.field.calibration
+        return calibration.digest if calibration else None
+
+    def _put_marks(self, marks: Marks) -> None:
+        marks.keep_in(self._document.scene, self.marks)
+        self.marks = marks
+        self._document.revision += 1
+
+    def _put_calibration(self, digest: str | None) -> None:
+        scene = self._document.scene
+        if digest:
+            restore_calibration(scene, digest)
+        else:
+            with locked(scene.folder):
+                CalibrationFiles.in_scene(scene).remove()
+        self._document.follow_scene()
 
     def _mend(self, mend: mending.Mend) -> None:
         self._document.reload_scene(mending.mend_tracks(self._document.scene, mend))

@@ -8,20 +8,21 @@ from pathlib import Path
 from counterplay.core.errors import CounterplayError, PlayError
 from counterplay.core.notices import silently
 from counterplay.courts.storage import CALIBRATION, keep_calibration
-from counterplay.editor.ball_point import BallPoint
 from counterplay.editor.frames import FrameSource
 from counterplay.editor.history import History
 from counterplay.editor.recovery import is_empty, is_same_part, parts_beyond, with_part, working_parts
 from counterplay.editor.saving import PlayFile, last_play
-from counterplay.io.outputs import locked
-from counterplay.io.scene_files import BOXES, GEOMETRY, MANIFEST
+from counterplay.io.outputs import locked, write_file
+from counterplay.io.scene_files import BALL, BOXES, GEOMETRY, MANIFEST
 from counterplay.motion.field import Field
 from counterplay.plays.carrying.carry import carry_play
 from counterplay.plays.opening import open_play
 from counterplay.plays.places import Pair
 from counterplay.plays.play import Play
-from counterplay.scene.folder import Scene
+from counterplay.scene.folder import Scene, changing
 from counterplay.scene.revisions import route_from, standing
+from counterplay.trackers.ball.storage import given_points, may_hold_points, steer
+from counterplay.workflows.ball import find_ball
 
 log = logging.getLogger(__name__)
 
@@ -83,13 +84,22 @@ class Document:
 
     def point_at_ball(self, frame: int, point: Pair | None) -> None:
         """None withdraws this frame's point. They are the scene's, and so every play's."""
-        ball = BallPoint(self.scene, frame)
+        before, path = given_points(self.scene).get(frame), self.scene.folder / BALL
+        # Tracking searched the frames before they were compressed, so a new search would differ a little.
+        unsteered = path.read_bytes() if path.is_file() and not may_hold_points(path.parent) else None
 
         def put(point: Pair | None) -> None:
-            ball.put(self.scene, point)
+            with changing(self.scene):
+                others = {at: given for at, given in given_points(self.scene).items() if at != frame}
+                if point is not None:
+                    find_ball(self.scene, [(frame / self.scene.fps, *point)])
+                elif others or unsteered is None:
+                    steer(self.scene, others)
+                else:
+                    write_file(path, unsteered)
             self.reload_scene(self.scene)
 
-        self.history.change(put, ball.given, point)
+        self.history.change(put, before, point)
 
     def save(self, path: Path | None = None) -> Path:
         work = self._going_on_with(self.play)

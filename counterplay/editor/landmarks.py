@@ -13,7 +13,7 @@ from counterplay.courts.calibration.point_files import read_points
 from counterplay.courts.catalogue import court_named
 from counterplay.editor.remembered import Remembered, remember
 from counterplay.editor.saving import holds, set_aside
-from counterplay.io.outputs import locked, staged_file
+from counterplay.io.outputs import locked, write_file
 from counterplay.plays.places import Pair, Strict
 from counterplay.scene.folder import Scene
 
@@ -82,8 +82,7 @@ class Marks:
             if path.is_file() and not holds(path, before.marking.text(scene)):
                 set_aside(path)
             if marking.points:
-                with staged_file(path) as draft:
-                    draft.write_text(marking.text(scene), encoding="utf-8")
+                write_file(path, marking.text(scene).encode())
             else:
                 path.unlink(missing_ok=True)
             remember(scene.folder, court=marking.court, spare_marks=self.spare)

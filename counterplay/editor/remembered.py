@@ -7,7 +7,7 @@ from typing import Any, Self
 from pydantic import BaseModel, Field
 
 from counterplay.core.limits import LARGEST_TYPED_FILE
-from counterplay.io.outputs import locked, staged_file
+from counterplay.io.outputs import locked, write_file
 from counterplay.io.text import read_text
 from counterplay.plays.places import Pair
 
@@ -35,5 +35,4 @@ def remember(folder: Path, **changes: Any) -> None:
     with locked(folder):
         old = Remembered.of(folder)
         if (new := old.model_copy(update=changes)) != old:
-            with staged_file(folder / MEMORY) as draft:
-                draft.write_text(new.model_dump_json() + "\n", encoding="utf-8")
+            write_file(folder / MEMORY, f"{new.model_dump_json()}\n".encode())

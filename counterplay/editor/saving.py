@@ -3,13 +3,12 @@
 import logging
 from collections.abc import Iterable
 from contextlib import nullcontext, suppress
-from itertools import count
 from pathlib import Path
 
 from counterplay.core.errors import OutputError
 from counterplay.editor.remembered import Remembered, remember
 from counterplay.io.digests import digest_of
-from counterplay.io.outputs import locked, staged_file
+from counterplay.io.outputs import locked, unused_name, write_file
 from counterplay.io.scene_files import STARTER
 from counterplay.plays.play import Play
 from counterplay.plays.yaml_files import yaml_text
@@ -46,20 +45,14 @@ def drafts_among(paths: Iterable[Path]) -> list[Path]:
     return sorted(filter(is_draft, paths), key=lambda path: path.stat().st_mtime_ns)
 
 
-def free_name(path: Path) -> Path:
-    """`path`, or else play-2.yaml, play-3.yaml and so on."""
-    numbered = (path.with_stem(f"{path.stem}-{number}") if number > 1 else path for number in count(1))
-    return next(each for each in numbered if not (each.exists() or each.is_symlink()))
-
-
 def holds(path: Path, text: str) -> bool:
     return path.is_file() and path.read_bytes().replace(b"\r\n", b"\n") == text.encode()
 
 
 def set_aside(path: Path) -> None:
     """Keep a copy of a file that is about to be replaced."""
-    with staged_file(kept := free_name(path.with_stem(f"{path.stem}-old"))) as copy:
-        copy.write_bytes(path.read_bytes())
+    kept = unused_name(path.with_stem(f"{path.stem}-old"), "-")
+    write_file(kept, path.read_bytes())
     log.warning("What %s held before is kept as %s.", path.name, kept.name)
 
 
@@ -76,7 +69,7 @@ class PlayFile:
             source = source.with_stem(source.stem.rpartition(_UNSAVED)[0] or "play")
         elif source is None or source.suffix.lower() not in _ENDINGS:  # such as the record of a run
             source, holding = scene.folder / STARTER, None
-            source = source if _is_starter(scene, source) else free_name(source)
+            source = source if _is_starter(scene, source) else unused_name(source, "-")
         self.path = source
         #: What the file holds, as far as the editor knows.
         self.saved = holding
@@ -129,7 +122,8 @@ class PlayFile:
     def keep_draft(self, play: Play, scene: Scene) -> None:
         try:
             with locked(self._folder):
-                draft = self._own_draft() or free_name(self._folder / f"{self.path.stem}{_UNSAVED}.yaml")
+                usual = self._folder / f"{self.path.stem}{_UNSAVED}.yaml"
+                draft = self._own_draft() or unused_name(usual, "-")
                 play.save(draft, scene)
             self.draft, self._drafted = draft, yaml_text(play.content(scene))
         except (OutputError, OSError) as error:

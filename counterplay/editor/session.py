@@ -95,8 +95,7 @@ class Session:
             return news
 
     def _state(self, document: Document) -> Json:
-        calibrating = self._actions.calibrating
-        plays = plays_in(document.scene)
+        marks, plays = self._actions.marks, plays_in(document.scene)
         others = {name: path for name, path in plays.items() if path != document.file.draft}
         return {
             "sketch": play_json(document.field, document.play),
@@ -109,9 +108,9 @@ class Session:
             "plays": list(others),
             "drafts": [path.name for path in drafts_among(others.values())],
             **_undoing(document.history),
-            "marking": calibrating.marks.marking.model_dump(mode="json"),
-            "spare_marks": sum(map(len, calibrating.marks.spare.values())),
-            "calibrating": _undoing(calibrating.history),
+            "marking": marks.marking.model_dump(mode="json"),
+            "spare_marks": sum(map(len, marks.spare.values())),
+            "calibrating": _undoing(self._actions.calibrating),
         }
 
 

@@ -11,7 +11,7 @@ from PIL.Image import DecompressionBombError, DecompressionBombWarning
 from counterplay.core.arrays import Image, Size
 from counterplay.core.errors import PictureTooLargeError, VideoError
 from counterplay.core.limits import PICTURE_LIMIT, is_too_large
-from counterplay.io.outputs import staged_file
+from counterplay.io.outputs import write_file
 
 IMAGE_SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp"}
 
@@ -53,8 +53,7 @@ def check_size(path: Path, size: Size) -> None:
 
 
 def write_png(path: Path, image: Image) -> None:
-    with staged_file(path) as draft:
-        draft.write_bytes(encode_png(image))
+    write_file(path, encode_png(image))
 
 
 def encode_png(image: Image) -> bytes:

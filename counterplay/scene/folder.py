@@ -24,7 +24,7 @@ from counterplay.io.digests import digest_of
 from counterplay.io.inputs import check_version, check_zip
 from counterplay.io.outputs import updated_folder
 from counterplay.io.outputs.ownership import no_newer_than
-from counterplay.io.outputs.updates import is_interrupted, locked
+from counterplay.io.outputs.updates import finish_interrupted, locked
 from counterplay.io.scene_files import (
     BACKGROUND,
     BOXES,
@@ -107,7 +107,14 @@ class Scene(Shown):
 
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
-        _finish_update(self.folder)
+        try:
+            finish_interrupted(self.folder)
+        except (OSError, OutputError) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise SceneError(
+                f"A change to {self.folder} was interrupted, and cannot be finished: {cause}. "
+                "Open a copy of the scene that you may write to."
+            ) from error
         self.manifest = _read_manifest(self.folder)
         # Tracking again changes the first, and a mend the second too.
         self._footage = self.manifest.source, (self.folder / CLIP).stat().st_size
@@ -240,9 +247,9 @@ def changing(scene: Scene, *, wait: bool = True) -> Iterator[None]:
 
 
 @contextmanager
-def updating(scene: Scene, *, wait: bool = True) -> Iterator[Path]:
+def updating(scene: Scene) -> Iterator[Path]:
     """Like `changing`, and yield an empty folder. If the block succeeds, its files move in as one step."""
-    with changing(scene, wait=wait), updated_folder(scene.folder, by=OWNER, recognise=recognised) as draft:
+    with changing(scene), updated_folder(scene.folder, by=OWNER, recognise=recognised) as draft:
         yield draft
 
 
@@ -257,18 +264,6 @@ def recognised(folder: Path) -> list[str]:
     if (folder / STARTER).is_file() and digest_of(folder / STARTER) == scene.manifest.starter:
         names.append(STARTER)
     return names
-
-
-def _finish_update(folder: Path) -> None:
-    try:
-        if is_interrupted(folder):
-            with locked(folder):
-                pass
-    except (OSError, OutputError) as error:
-        raise SceneError(
-            f"A change to {folder} was interrupted, and cannot be finished: "
-            f"{getattr(error, 'strerror', None) or error}. Open a copy of the scene that you may write to."
-        ) from error
 
 
 def write_description(

@@ -11,4 +11,5 @@ from counterplay.io.outputs.writing import (
     staged_file,
     unused_name,
     updated_folder,
+    write_file,
 )

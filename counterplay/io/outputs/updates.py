@@ -54,6 +54,12 @@ def locked(folder: Path, *, wait: bool = True) -> Iterator[None]:
         yield
 
 
+def finish_interrupted(folder: Path) -> None:
+    if is_interrupted(folder):
+        with locked(folder):
+            pass
+
+
 def is_interrupted(folder: Path) -> bool:
     """Whether the folder holds an update of ours, which may also be under way."""
     update = folder / UPDATE

@@ -18,7 +18,7 @@ from counterplay.core.errors import CounterplayError, OutputError
 from counterplay.io.digests import digest_of
 from counterplay.io.outputs.drafts import DRAFT, LOCK, clear_dead_drafts, draft_folder, flush
 from counterplay.io.outputs.ownership import LEDGER, Owner
-from counterplay.io.outputs.updates import commit, is_interrupted, locked, names_in
+from counterplay.io.outputs.updates import commit, finish_interrupted, locked, names_in
 
 Recognise = Callable[[Path], Iterable[str]]
 
@@ -51,9 +51,7 @@ def check_output(
             return
         if target.exists() and not target.is_dir():
             raise OutputError(f"{target} is a file. Give the name of a folder to write.")
-        if is_interrupted(target):
-            with locked(target):
-                pass
+        finish_interrupted(target)
         Owner(target, by, tuple(inputs), recognise).check(dict.fromkeys(names))
 
 
@@ -130,9 +128,15 @@ def staged_file(target: Path) -> Iterator[Path]:
         yield draft
 
 
-def unused_name(path: Path) -> Path:
+def write_file(target: Path, data: bytes) -> None:
+    """As `staged_file`, for content that is at hand."""
+    with staged_file(target) as draft:
+        draft.write_bytes(data)
+
+
+def unused_name(path: Path, separator: str = ".") -> Path:
     """`path`, or the first of `name.2.suffix`, `name.3.suffix` and so on where nothing lies."""
-    names = chain([path], (path.with_suffix(f".{number}{path.suffix}") for number in count(2)))
+    names = chain([path], (path.with_stem(f"{path.stem}{separator}{number}") for number in count(2)))
     return next(name for name in names if not os.path.lexists(name))
 
 
