@@ -11,6 +11,7 @@ import counterplay
 from counterplay.cli.options import Output
 from counterplay.cli.terminal import Answer
 from counterplay.core.errors import CounterplayError
+from counterplay.core.wording import counted
 
 
 class BallCommand(TyperCommand):
@@ -59,7 +60,8 @@ def ball(
         "points": found.points,
         "picture": output,
     }
-    known = f"The ball is known in {len(found.tracks)} frames; {filled} of them are filled in."
+    frames, are = counted(len(found.tracks), "frame"), "is" if filled == 1 else "are"
+    known = f"The ball is known in {frames}; {filled} of them {are} filled in."
     lines = [known] if found.tracks else []
     lines += [f"Player {player} has it {in_words([(start, end)])}." for player, start, end in found.carriers]
     if found.missing:

@@ -9,6 +9,7 @@ from typer import Argument, Option
 import counterplay
 from counterplay.cli.options import FirstFrame, FromFormat, Output, parse_size
 from counterplay.cli.terminal import Answer
+from counterplay.core.wording import counted
 
 
 def condition(
@@ -53,5 +54,6 @@ def condition(
         box_format=from_format,
         first_frame=first_frame,
     )
-    text = f"{output}: inputs for {done.method}, {done.frames} frames of {done.size[0]}x{done.size[1]}."
+    length = counted(done.frames, "frame")
+    text = f"{output}: inputs for {done.method}, {length} of {done.size[0]}x{done.size[1]}."
     return {"output": output} | asdict(done), text

@@ -8,6 +8,7 @@ from typer import Argument, Option
 import counterplay
 from counterplay.cli.options import FirstFrame, FromFormat, Output, PictureSize, parse_size
 from counterplay.cli.terminal import Answer
+from counterplay.core.wording import counted
 
 _TO = "mot, or by the suffix: svi (.txt), cvat (.xml, .zip), labelstudio (.json), supervision (.csv)."
 _FPS = "The video's rate. Frames that the file counts at another are renumbered."
@@ -37,5 +38,5 @@ def convert(
     )
     formats = {"from": done.from_format, "to": done.to_format}
     result = {"output": output, **formats, "rows": done.rows, "tracks": done.tracks, "size": done.size}
-    text = f"{done.rows} boxes of {done.tracks} tracks, from {done.from_format} to {done.to_format}"
-    return result, f"{output}: {text}."
+    amount = f"{counted(done.rows, 'box', 'boxes')} of {counted(done.tracks, 'track')}"
+    return result, f"{output}: {amount}, from {done.from_format} to {done.to_format}."

@@ -8,6 +8,7 @@ from typer import Argument
 from counterplay.cli.options import Output
 from counterplay.cli.terminal import Answer
 from counterplay.core.errors import OutputError
+from counterplay.core.wording import counted
 
 if TYPE_CHECKING:
     from counterplay.courts.model import Court
@@ -53,7 +54,7 @@ def positions(
 
     table = write_positions(scene, output)
     rows, people = len(table), table["id"].nunique()
-    text = f"{output}: {rows} positions of {people} people."
+    text = f"{output}: {counted(rows, 'position')} of {counted(people, 'person', 'people')}."
     return {"output": output, "rows": rows, "people": people}, text
 
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import counterplay
 from counterplay.cli.terminal import Answer
+from counterplay.core.wording import counted
 
 if TYPE_CHECKING:
     from counterplay.workflows.doctor import Diagnosis, Extra
@@ -23,7 +24,7 @@ def doctor() -> Answer:
 def _describe(found: "Diagnosis") -> list[str]:
     gpus = {f"cuda:{at}": f"{gpu}{'; unusable' * bool(gpu.problem)}" for at, gpu in enumerate(found.gpus)}
     sections = {
-        "Devices": {"CPU": f"{found.cpus} cores, {found.memory_gigabytes:.0f} GB of memory"}
+        "Devices": {"CPU": f"{counted(found.cpus, 'core')}, {found.memory_gigabytes:.0f} GB of memory"}
         | (gpus or {"GPU": "none that torch can use"}),
         "Generators": {name: _status(obstacle, found) for name, obstacle in found.generators.items()},
         "Training": {"finetune": _status(found.finetune, found)},

@@ -22,6 +22,7 @@ from counterplay.cli.options import (
 )
 from counterplay.cli.terminal import Answer
 from counterplay.core.errors import ScoringError
+from counterplay.core.wording import counted
 from counterplay.evaluate.tasks import TASK_NAMES
 
 TaskName = StrEnum("TaskName", {name: name for name in TASK_NAMES})  # type: ignore[misc]
@@ -175,5 +176,6 @@ def _describe(run: "results.Run") -> list[str]:
             share = f" over {figure.count} of {len(run.clips)} clips" * (figure.count < len(run.clips))
             lines.append(f"  {known.title:20} {figure}{share}")
     if "chance" in run.summary:
-        lines.append("  Chance is {chance:.3f}; {unparsed} answers were unparsed.".format(**run.summary))
+        unparsed = counted(int(run.summary["unparsed"]), "answer was", "answers were")
+        lines.append(f"  Chance is {run.summary['chance']:.3f}; {unparsed} unparsed.")
     return [*lines, "Clips: {evaluated} evaluated, {failed} failed, {missing} missing".format(**run.summary)]

@@ -8,6 +8,7 @@ from typer import Argument, Option
 import counterplay
 from counterplay.cli.options import DetectorName, FirstFrame, FromFormat, Output, PictureSize, parse_size
 from counterplay.cli.terminal import Answer
+from counterplay.core.wording import counted
 
 
 def track(
@@ -77,7 +78,7 @@ def track(
         "other_shots": scene.manifest.source.other_shots,
     }
     text = (
-        f"{output}: {len(scene.players)} players in {scene.frame_count} frames "
+        f"{output}: {counted(len(scene.players), 'player')} in {scene.frame_count} frames "
         f"of {scene.size[0]}x{scene.size[1]} at {scene.fps:.4g} fps.\n"
         f"Look at {output / 'preview.png'} for the ids, and edit {output / 'play.yaml'}."
     )

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from counterplay.core.arrays import Array, Boxes, Size
+from counterplay.core.wording import counted
 
 if TYPE_CHECKING:
     from supervision import Detections
@@ -161,7 +162,7 @@ class Tracks:
         return chosen
 
     def __repr__(self) -> str:
-        return f"Tracks({len(self)} boxes, {len(self.ids)} ids)"
+        return f"Tracks({counted(len(self), 'box', 'boxes')}, {counted(len(self.ids), 'id')})"
 
     @property
     def ids(self) -> list[int]:

@@ -13,6 +13,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save
 
 from counterplay.core.errors import ModelError, OutputError, TrainingError
+from counterplay.core.wording import counted
 from counterplay.io.outputs import check_output, output_file
 from counterplay.simulate.wan.lora import read_lora
 
@@ -63,7 +64,7 @@ class Checkpoint:
             if (was := saved.get(_key(name))) != value
         ]:
             raise TrainingError(
-                f"{self.folder} holds {len(losses)} steps of another run: {'; '.join(changes)}. "
+                f"{self.folder} holds {counted(len(losses), 'step')} of another run: {'; '.join(changes)}. "
                 "Repeat that run's command to resume it, or choose another output folder."
             )
         return losses.tolist()

@@ -11,6 +11,7 @@ from counterplay.conditioning.tasks import TASK_INPUTS, slots_of
 from counterplay.core.arrays import Array, Size
 from counterplay.core.errors import TrainingError
 from counterplay.core.limits import MOST_FRAMES, PICTURE_LIMIT, is_too_large
+from counterplay.core.wording import counted
 from counterplay.finetune.readers import reader_named
 from counterplay.io.digests import digest_of
 from counterplay.io.svi.splits import Split, SplitClip
@@ -76,7 +77,8 @@ class TrainingClips:
     def _opening(self, clip: SplitClip) -> Request:
         real = read_clip(clip.video, max_frames=_SHORTEST) if clip.video else read_real(clip)
         if len(real) < _SHORTEST:
-            raise TrainingError(f"{clip.video} has {len(real)} frames, and training needs {_SHORTEST}.")
+            length = counted(len(real), "frame")
+            raise TrainingError(f"{clip.video} has {length}, and training needs {_SHORTEST}.")
         request = request_for(self.split, clip, real)
         if not len(request.tracks):
             no_target = "captions.json gives it no target with an end box."

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from counterplay.core.errors import ScoringError
+from counterplay.core.wording import counted
 from counterplay.io.inputs import parse_json, why_unread
 from counterplay.io.text import read_text
 from counterplay.metrics.spatial import parsed
@@ -45,8 +46,8 @@ def with_answers(entries: list[SpatialQuestion], path: Path) -> list[SpatialQues
     named = all("image_id" in row and "question" in row for row in rows)
     if not named and len(rows) != len(entries):
         raise ScoringError(
-            f"{path} has {len(rows)} answers for {len(entries)} questions. Give one for each, in their order "
-            'and with null for none, or give each its "image_id" and "question".'
+            f"{path} has {counted(len(rows), 'answer')} for {counted(len(entries), 'question')}. Give one "
+            'for each, in their order and with null for none, or give each its "image_id" and "question".'
         )
     waiting: dict[tuple[str, str], deque[int]] = defaultdict(deque)
     for index, entry in enumerate(entries):

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from counterplay.core.arrays import Array
+from counterplay.core.wording import counted
 from counterplay.recordings.axes import METRES_IN, OWN_AXES, WHOLE_SIDE, Axes
 from counterplay.recordings.recording import Recording, RecordingError, Trace
 from counterplay.recordings.roles import BALL, KEEPER, REFEREE
@@ -42,7 +43,8 @@ def assemble(
     places = axes.in_metres(samples[["x", "y"]].to_numpy())
     samples = samples.assign(x=places[:, 0], y=places[:, 1], time=samples.time - people.time.min())
     if strays := int((far := _beyond(places, axes, 2 * _RUN_OFF)).sum()):
-        log.warning("%s: %d positions far off the court are left out.", name, strays)
+        are = "is" if strays == 1 else "are"
+        log.warning("%s: %s far off the court %s left out.", name, counted(strays, "position"), are)
     groups = dict(list(samples[~far].sort_values("time", kind="stable").groupby("player", sort=False)))
     ball = groups.pop("", None)
     players = {str(player): _trace(rows, ["x", "y"]) for player, rows in groups.items()}

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from counterplay.core.errors import StoreError
+from counterplay.core.wording import counted
 from counterplay.io.inputs import why_unread
 from counterplay.io.tables import Table
 from counterplay.io.tables.headings import Column, plain
@@ -195,7 +196,8 @@ def _read_table(path: Path, evaluated: int | None) -> dict[str, ClipResult]:
         clips[name] = ClipResult("evaluated", values)
     if evaluated not in (None, len(clips)):
         raise StoreError(
-            f"{path} has {len(clips)} clips, but its summary says that {evaluated} were evaluated. "
+            f"{path} has {counted(len(clips), 'clip')}, but its summary says that "
+            f"{evaluated} were evaluated. "
             "Give the files as the official scorer wrote them, or import the JSON form."
         )
     return clips

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 from counterplay.core.showing import Shown
+from counterplay.core.wording import counted
 
 Status = Literal["evaluated", "failed", "missing"]
 Kind = Literal["entry", "floor", "ceiling", "sees_real_clip", "quoted"]
@@ -71,4 +72,5 @@ class Run(Shown):
     """Set by the store that first takes it. In JSON, ISO 8601."""
 
     def __repr__(self) -> str:
-        return f"Run({self.name!r}: {self.task}, {self.split}, {self.protocol}, {len(self.clips)} clips)"
+        clips = counted(len(self.clips), "clip")
+        return f"Run({self.name!r}: {self.task}, {self.split}, {self.protocol}, {clips})"

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from counterplay.core.secrets import masked
+from counterplay.core.wording import counted
 from counterplay.results.exporting import to_csv
 from counterplay.sweeps.grid import written
 from counterplay.sweeps.trials import Trial
@@ -45,7 +46,7 @@ def in_words(row: Mapping[str, Any], at: float) -> str:
         about = "" if row["units"] == "metres" else "about "
         words.append(f"{about}{row['defender_distance']:.1f} m from {row['nearest_defender']} at {at:.1f} s")
     if row["problems"]:
-        words.append(f"{row['problems']} warning{'s' * (row['problems'] > 1)}")
+        words.append(counted(row["problems"], "warning"))
     return ", ".join(words)
 
 

@@ -13,6 +13,7 @@ from counterplay.core.boxes import middles
 from counterplay.core.errors import BoxFileError, CounterplayError, SceneError
 from counterplay.core.limits import MOST_PLAYERS
 from counterplay.core.tracks import Role, Tracks
+from counterplay.core.wording import counted
 from counterplay.io.boxes.base import BoxFile, BoxSource
 from counterplay.io.boxes.formats import load
 from counterplay.io.boxes.key_frames import each_track
@@ -110,7 +111,7 @@ def _read(
             log.warning("%s gives only %s that `preset=%r` asks for.", source, shortfall, preset)
     if len(clip) < 2 or min(clip.size) < _SHORTEST_SIDE:
         raise SceneError(
-            f"{source} gives {len(clip)} frame(s) of {clip.size[0]}x{clip.size[1]}. "
+            f"{source} gives {counted(len(clip), 'frame')} of {clip.size[0]}x{clip.size[1]}. "
             f"A scene needs at least 2 frames, of at least {_SHORTEST_SIDE} pixels a side."
         )
     return clip

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from counterplay.core.errors import OutputError
+from counterplay.core.wording import counted
 from counterplay.courts.storage import set_aside_stale_calibration
 from counterplay.io.outputs import locked, output_folder
 from counterplay.io.outputs.ownership import Owner
@@ -54,6 +55,6 @@ def _refuse_if_mended(folder: Path) -> None:
     with suppress(FileNotFoundError, ValueError):  # no scene of ours
         if mends := len(standing(Manifest.model_validate_json((folder / MANIFEST).read_bytes()).revisions)):
             raise OutputError(
-                f"{folder} has {mends} mend(s) of its tracks, which tracking again would lose. "
+                f"{folder} has {counted(mends, 'mend')} of its tracks, which tracking again would lose. "
                 f"Choose another output folder, or take them back with `undo_mend({str(folder)!r})`."
             )

@@ -212,7 +212,7 @@ def test_a_strangers_record_does_not_make_a_folder_ours(cli, name, arguments):
         ("convert true.txt -o scene/boxes.txt", "`convert` did not write"),
         ("results report --store first.db -o second.db", "second.db"),
         ("results export --store first.db --format csv -o golden/c1.txt", "c1.txt"),
-        ("track clip.mp4 --boxes true.txt -o mended", "1 mend(s)"),
+        ("track clip.mp4 --boxes true.txt -o mended", "1 mend of"),
     ],
 )
 def test_inputs_mends_and_other_commands_outputs_are_refused(cli, arguments, words):
@@ -237,7 +237,7 @@ def test_score_and_simulate_leave_each_others_records_and_the_official_scorers_f
 @pytest.mark.slow
 def test_folders_of_the_first_release_are_replaced_unless_a_file_is_newer(cli):
     old = shutil.copytree(FROZEN / "v1", "old", copy_function=shutil.copyfile)
-    assert "2 mend(s)" in cli.refusal("track", "clip.mp4", "--boxes", "true.txt", "-o", Path(old, "scene"))
+    assert "2 mends of" in cli.refusal("track", "clip.mp4", "--boxes", "true.txt", "-o", Path(old, "scene"))
     runs = {
         "scene": "track clip.mp4 --boxes true.txt --duration 0.4",
         "out": "simulate mended --play other.yaml",

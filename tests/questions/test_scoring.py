@@ -73,7 +73,7 @@ def test_unanswered_questions_count_nothing(answers, overall, missing):
 @pytest.mark.parametrize(
     ("benchmark_rows", "answers", "message"),
     [
-        (BENCHMARK, ["B"], "1 answers for 2 questions"),
+        (BENCHMARK, ["B"], "1 answer for 2 questions"),
         (BENCHMARK, BENCHMARK, "holds no answers"),
         (BENCHMARK, [BENCHMARK[0] | {"vlm_answer": "B"}] * 2, "entry 2: no question"),
         (BENCHMARK, [{"answer": "4", "vlm_answer": "4"}, "B"], "entry 1: its answer is '4'"),

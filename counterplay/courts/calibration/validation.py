@@ -8,6 +8,7 @@ import numpy as np
 
 from counterplay.core.arrays import Array
 from counterplay.core.errors import CourtError
+from counterplay.core.wording import counted
 from counterplay.courts.calibration.cameras import Calibration
 from counterplay.courts.calibration.points import Points
 from counterplay.courts.calibration.solving import LENS_UNKNOWNS, PINHOLE_UNKNOWNS, polish, solve
@@ -65,7 +66,7 @@ def _check_spread(points: Points, free_lens: bool) -> None:
     if len(points) < least:
         needing = "`distortion=True`" if free_lens else "a camera"
         raise CourtError(
-            f"{points.origin} has {len(points)} point(s), and {needing} "
+            f"{points.origin} has {counted(len(points), 'point')}, and {needing} "
             f"needs at least {least}. Mark more landmarks, spread over the picture."
         )
     for where, places in (("of the court", points.world), ("in the picture", points.pixels)):

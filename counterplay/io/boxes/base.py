@@ -12,6 +12,7 @@ from counterplay.core.arrays import Array, Boxes, Size
 from counterplay.core.errors import BoxFileError
 from counterplay.core.limits import FARTHEST_PIXEL, LAST_FRAME, MOST_TRACKS, PICTURE_LIMIT, is_too_large
 from counterplay.core.tracks import Tracks
+from counterplay.core.wording import counted
 
 log = logging.getLogger(__name__)
 
@@ -80,9 +81,8 @@ class BoxFile:
         if not self.has_ignored:
             return self
         ignored = self.rows.confidence == 0
-        BoxSource(self.path).warn(
-            f"left out {ignored.sum()} boxes that are marked to be ignored (0 in the seventh column)."
-        )
+        boxes = counted(ignored.sum(), "box that is", "boxes that are")
+        BoxSource(self.path).warn(f"left out {boxes} marked to be ignored (0 in the seventh column).")
         return replace(self, rows=self.rows[~ignored], has_ignored=False)
 
     def fractions(self) -> Tracks:
@@ -148,7 +148,8 @@ class BoxRows:
                 raise self.source.error(
                     "no box has a track id, so these are detections, not tracks. Run a tracker on them first."
                 )
-            self.source.warn(f"left out {loose.sum()} boxes that belong to no track (id -1, or none).")
+            boxes = counted(loose.sum(), "box that belongs", "boxes that belong")
+            self.source.warn(f"left out {boxes} to no track (id -1, or none).")
             tracks = tracks[~loose]
         return tracks.sorted()
 

@@ -14,6 +14,7 @@ from counterplay.core.boxes import LARGEST_FRACTION
 from counterplay.core.errors import BoxFileError
 from counterplay.core.limits import MOST_BOXES
 from counterplay.core.tracks import Role, roles_of
+from counterplay.core.wording import counted
 from counterplay.io.boxes.base import UNTRACKED, BoxFile, BoxRows, BoxSource, corners
 from counterplay.io.boxes.contents import read_contents
 from counterplay.io.boxes.conventions import first_frame
@@ -95,8 +96,9 @@ def _labels(path: Path) -> tuple[list[int], Array]:
     for row in rows:
         if not 5 <= len(row.cells) <= 7:
             raise table.error(
-                f"it has {len(row.cells)} values. {_EXPECTED} Outlines, key points and rotated boxes are not "
-                "read: track with a detection model. To read any other box file, give it and not its folder.",
+                f"it has {counted(len(row.cells), 'value')}. {_EXPECTED} Outlines, key points and rotated "
+                "boxes are not read: track with a detection model. "
+                "To read any other box file, give it and not its folder.",
                 row.line,
             )
     numbers = table.numbers(rows, _COLUMNS)
@@ -142,9 +144,10 @@ def _roles(source: BoxSource, label_file: Path, classes: Array) -> tuple[Array, 
         names = class_names(listing, first=0)
     elif classes.max(initial=0) >= _MANY_CLASSES:
         names, wanted = _COCO, np.isin(classes, list(_COCO))
-        if not wanted.all():
+        if others := int((~wanted).sum()):
+            kind = "is neither a person nor a ball" if others == 1 else "are neither people nor balls"
             source.warn(
-                f"left out {(~wanted).sum()} boxes that in COCO's classes are neither people nor balls. "
+                f"left out {counted(others, 'box', 'boxes')} that in COCO's classes {kind}. "
                 f"If the model has other classes, {cure}"
             )
     else:
