@@ -6,6 +6,8 @@ from counterplay.core.arrays import Array, Boxes, Size
 
 #: A box may hang out of the picture, but none in fractions reaches this far, and hardly one in pixels stays.
 LARGEST_FRACTION = 4.0
+#: A box this near the edge, in the picture's longer sides, may be cut by it.
+_BORDER_SHARE = 0.004
 
 
 def widths(boxes: Boxes) -> Array:
@@ -67,7 +69,7 @@ def clipped(boxes: Boxes, size: Size) -> Boxes:
 
 def at_border(boxes: Boxes, size: Size) -> Array:
     """Whether the picture's edge may be cutting each pixel box."""
-    margin = 0.004 * max(size)
+    margin = _BORDER_SHARE * max(size)
     return (boxes[..., :2] < margin).any(axis=-1) | (boxes[..., 2:] > np.array(size) - margin).any(axis=-1)
 
 

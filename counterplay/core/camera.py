@@ -12,8 +12,23 @@ from counterplay.core.pictures import projected, translation
 
 Frames = int | Array
 
-#: In picture widths: what a main camera usually has, for when it does not pan enough to tell.
-_ASSUMED_FOCAL_LENGTH = 1.4
+
+@dataclass(frozen=True)
+class CameraConfig:
+    """Focal lengths and pans are in picture widths."""
+
+    usual_focal: float = 1.4  # a main camera's, for when it does not pan enough to tell
+    least_focal: float = 0.7
+    most_focal: float = 4.0
+    least_pan: float = 0.05
+    horizon_heights: float = 0.8  # picture heights from the players up to the usual horizon
+    height_error_share: float = 0.08  # of a box
+    level_pull: float = 2  # towards a level horizon
+    horizon_pull: float = 0.25  # towards the usual one
+    least_depth_ratio: float = 1.5  # of a step across to a step away from the camera, on screen
+
+
+_CONFIG = CameraConfig()
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,10 +67,11 @@ class Camera:
         # A rotation's rows are at right angles, which gives shift + f² · keystone = 0 across and down.
         shifts, keystones = turns[:, :2, 2], np.einsum("nij,nj->ni", turns[:, :2, :2], turns[:, 2, :2])
         side = max(self.size)
-        if np.abs(shifts).max() < 0.05 * side:
-            return _ASSUMED_FOCAL_LENGTH * side
+        if np.abs(shifts).max() < _CONFIG.least_pan * side:
+            return _CONFIG.usual_focal * side
         inverse_square = -(shifts * keystones).sum() / (shifts**2).sum()
-        return float(np.clip(inverse_square * side**2, 1 / 4.0**2, 1 / 0.7**2) ** -0.5 * side)
+        limits = 1 / _CONFIG.most_focal**2, 1 / _CONFIG.least_focal**2
+        return float(np.clip(inverse_square * side**2, *limits) ** -0.5 * side)
 
     def travel(self, source: int, target: int) -> float:
         """How far the picture's corners move between two frames, in pixels."""
@@ -84,17 +100,17 @@ class Ground:
         measured = heights(boxes)
         typical = np.median(measured / terms[:, 2])
         centre = np.median(terms[:, :2] / terms[:, 2:], axis=0)
-        usual_slope = typical / (0.8 * camera.size[1])
+        usual_slope = typical / (_CONFIG.horizon_heights * camera.size[1])
 
         def plane(values: Array) -> Array:
             slopes = values[:2] * usual_slope
             return np.array([*slopes, values[2] * typical - slopes @ centre])
 
         def residuals(values: Array) -> Array:
-            errors = (terms @ plane(values) / measured - 1) / 0.08
+            errors = (terms @ plane(values) / measured - 1) / _CONFIG.height_error_share
             robust = np.sign(errors) * np.sqrt(np.log1p(errors**2) / len(errors))
             # A level horizon above the picture decides what the boxes leave open.
-            return np.append(robust, [values[0] * 2, (values[1] - 1) * 0.25])
+            return np.append(robust, [values[0] * _CONFIG.level_pull, (values[1] - 1) * _CONFIG.horizon_pull])
 
         bounds = ([-1, 0.15, 0.3], [1, 8, 3])
         return cls(camera, plane(least_squares(residuals, [0, 1, 1], bounds=bounds).x))
@@ -123,7 +139,7 @@ class Ground:
         width, height = self.camera.size
         central = self.height_plane @ [width / 2, height / 2, 1]
         # Even from straight above, a step away from the camera is no longer on screen than a step across.
-        focal = max(self.camera.focal_length, 1.5 * central / self.height_plane[1])
+        focal = max(self.camera.focal_length, _CONFIG.least_depth_ratio * central / self.height_plane[1])
         return np.array([[1, 0, -width / 2], [0, 0, focal], self.height_plane]) @ self.camera.to_reference
 
 

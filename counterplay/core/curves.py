@@ -5,6 +5,8 @@ from scipy.linalg import solveh_banded
 
 from counterplay.core.arrays import Array
 
+_LEAST_WEIGHT, _SPEED_PENALTY = 1e-3, 0.03
+
 
 def smoothed(steps: Array, values: Array, weights: Array | float, span: float) -> Array:
     """A value for every step from 0 to the last of `steps`, with wiggles shorter than `span` steps damped.
@@ -14,7 +16,7 @@ def smoothed(steps: Array, values: Array, weights: Array | float, span: float) -
     """
     count = int(steps[-1]) + 1
     trust = np.zeros(count)
-    trust[steps] = np.maximum(weights, 1e-3)
+    trust[steps] = np.maximum(weights, _LEAST_WEIGHT)
     if count < 3 or len(steps) < 2:
         return np.column_stack([np.interp(np.arange(count), steps, column) for column in values.T])
     trust /= trust.mean()
@@ -22,7 +24,7 @@ def smoothed(steps: Array, values: Array, weights: Array | float, span: float) -
 
     bands = np.zeros((3, count))
     bands[2] = trust
-    for stencil, strength in (([1, -2, 1], span**4), ([-1, 1], 0.03 * span**2)):
+    for stencil, strength in (([1, -2, 1], span**4), ([-1, 1], _SPEED_PENALTY * span**2)):
         for first, a in enumerate(stencil):
             for second, b in enumerate(stencil[first:], first):
                 bands[2 - (second - first), second : count - len(stencil) + second + 1] += strength * a * b

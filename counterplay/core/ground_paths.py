@@ -12,6 +12,8 @@ from counterplay.core.tracks import Tracks
 
 #: Long enough to average a stride away.
 _SMOOTHING_SECONDS = 0.14
+#: A box's width over its height, for someone who is never seen whole.
+_USUAL_ASPECT = 0.45
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +34,7 @@ class Course:
         whole = ~at_border(boxes, ground.camera.size)
         typical = np.maximum(ground.body_height(track.frame, feet(boxes)), 1)
         stature = float(np.median((heights(boxes) / typical)[whole])) if whole.any() else 1.0
-        aspect = float(np.median((widths(boxes) / heights(boxes))[whole])) if whole.any() else 0.45
+        aspect = float(np.median((widths(boxes) / heights(boxes))[whole])) if whole.any() else _USUAL_ASPECT
         located = ground.locate(track.frame, _true_feet(track.frame, boxes, ground, stature, aspect))
         places = smoothed(track.frame - track.frame[0], located, 1.0, _SMOOTHING_SECONDS * fps)
         velocities = np.gradient(places, axis=0) * fps if len(places) > 1 else np.zeros_like(places)

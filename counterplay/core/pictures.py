@@ -8,6 +8,9 @@ import numpy as np
 from counterplay.core.arrays import Array, Boxes, Image, Mask, Size
 from counterplay.core.boxes import window
 
+#: Sizes from which the quicker method is taken: the side of a kernel, and the pixels of a mask.
+_LARGEST_DISC, _LARGE_MASK = 9, 40_000
+
 
 def size_of(picture: Array) -> Size:
     return picture.shape[1], picture.shape[0]
@@ -47,7 +50,7 @@ def roughness(picture: Image) -> Array:
 
 def _morphed(operation: int, mask: Mask, radius: float) -> Mask:
     side = 2 * round(radius) + 1
-    shape = cv2.MORPH_ELLIPSE if side <= 9 else cv2.MORPH_RECT  # large discs are slow
+    shape = cv2.MORPH_ELLIPSE if side <= _LARGEST_DISC else cv2.MORPH_RECT  # large discs are slow
     kernel = cv2.getStructuringElement(shape, (side, side))
     return cv2.morphologyEx(np.ascontiguousarray(mask).view(np.uint8), operation, kernel).view(bool)
 
@@ -61,7 +64,7 @@ closed = partial(_morphed, cv2.MORPH_CLOSE)
 def regions(mask: Mask) -> tuple[Array, Array]:
     """A label for each connected region, and each label's left, top, width, height and area."""
     marks = np.ascontiguousarray(mask).view(np.uint8)
-    if marks.size < 40_000:
+    if marks.size < _LARGE_MASK:
         return cv2.connectedComponentsWithStats(marks)[1:3]
     # OpenCV's statistics visit every pixel. Gathered from the runs in each row, they take a fifth as long.
     count, labels = cv2.connectedComponents(marks)

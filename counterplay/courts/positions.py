@@ -19,6 +19,7 @@ class BodyConfig:
     width_m: float = 0.7
     smoothing_s: float = 0.14  # long enough to average a stride away
     weight_without_feet: float = 0.3  # of a place that is inferred from the head, which bobs
+    height_range_m: tuple[float, float] = (0.8, 2.4)
 
 
 _BODY = BodyConfig()
@@ -87,7 +88,8 @@ def _stature(calibration: Calibration, frames: Array, boxes: Boxes) -> float:
     rays = calibration.rays(frames, np.column_stack([feet(boxes)[:, 0], boxes[:, 1]]))
     centres = calibration.centres[frames]
     reach = np.linalg.norm(places - centres[:, :2], axis=1) / np.linalg.norm(rays[:, :2], axis=1)
-    return float(np.clip(np.median(centres[:, 2] + reach * rays[:, 2]) - calibration.court.floor, 0.8, 2.4))
+    height = np.median(centres[:, 2] + reach * rays[:, 2]) - calibration.court.floor
+    return float(np.clip(height, *_BODY.height_range_m))
 
 
 def _away(calibration: Calibration, frames: Frames, places: Array) -> Array:

@@ -9,12 +9,16 @@ import numpy as np
 from counterplay.core.arrays import Array
 from counterplay.core.errors import PlayError
 
-#: A new waypoint is timed for this share of a sprint.
-_EFFORT = 0.6
-#: In m/s²: a change of velocity costs its size over this, in seconds.
-_TURNING = 7.0
-#: If less than this share of a leg's time is left, the earlier legs give up some of theirs.
-_TIGHT = 0.7
+
+@dataclass(frozen=True)
+class PacingConfig:
+    effort_share: float = 0.6  # of a sprint, for which a new waypoint is timed
+    turning_m_s2: float = 7.0  # a change of velocity costs its size over this, in seconds
+    tight_share: float = 0.7  # with less of a leg's time left, the earlier legs give up some of theirs
+    shortest_leg_s: float = 0.3
+
+
+_CONFIG = PacingConfig()
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,7 @@ class DrawnPath:
     def onward(self, place: Array) -> Self:
         """With one more waypoint, at a time by which a player can be there."""
         needed, left = self.frames_to(place), self.last_frame - self.frames[-1]
-        arrival = self.frames[-1] + (min(needed, left) if left >= _TIGHT * needed else needed)
+        arrival = self.frames[-1] + (min(needed, left) if left >= _CONFIG.tight_share * needed else needed)
         return replace(self, frames=(*self.frames, arrival), places=(*self.places, place))._hurried()
 
     def paced(self) -> Self:
@@ -54,9 +58,10 @@ class DrawnPath:
         if len(self.places) > 1:
             velocity = (self.places[-1] - self.places[-2]) * self.fps / (self.frames[-1] - self.frames[-2])
         distance = max(float(np.linalg.norm(way)), 1e-9)
-        speed = min(_EFFORT * self.top_speed, float(np.sqrt(_TURNING * distance)))
-        seconds = distance / speed + float(np.linalg.norm(way * speed / distance - velocity)) / _TURNING
-        return max(round(max(seconds, 0.3) * self.fps), 1)
+        speed = min(_CONFIG.effort_share * self.top_speed, float(np.sqrt(_CONFIG.turning_m_s2 * distance)))
+        turn = float(np.linalg.norm(way * speed / distance - velocity))
+        seconds = distance / speed + turn / _CONFIG.turning_m_s2
+        return max(round(max(seconds, _CONFIG.shortest_leg_s) * self.fps), 1)
 
     def _hurried(self) -> Self:
         """Ending with the clip at the latest."""

@@ -22,6 +22,16 @@ Frame = Annotated[int, pydantic.Field(ge=0, lt=10**9)]
 Time = Annotated[Seconds, pydantic.Field(lt=1e6)]
 
 
+@dataclass(frozen=True)
+class GestureConfig:
+    earlier_step_s: float = 0.2  # by which a run that cannot arrive in time sets off sooner
+    least_body_px: float = 2  # where a person would be smaller, there is no ground
+    most_slip_px: float = 0.4  # from rounding a place to centimetres
+
+
+_CONFIG = GestureConfig()
+
+
 class Pointer(Strict):
     """Where the user pointed while `frame` was shown: at a pixel of it, or at metres on the court."""
 
@@ -44,7 +54,8 @@ class Gestures:
             return self._with_run(player, self._run(player).onward(place))
         run = self._setting_off(player, at.frame)
         while run.frames[0] + run.frames_to(place) > run.last_frame:
-            earlier = self._setting_off(player, run.frames[0] - max(round(0.2 * run.fps), 1))
+            step = max(round(_CONFIG.earlier_step_s * run.fps), 1)
+            earlier = self._setting_off(player, run.frames[0] - step)
             if earlier.frames == run.frames:
                 break
             run = earlier
@@ -150,7 +161,9 @@ class Gestures:
             raise PlayError("Drawing from above needs a calibrated scene.")
         with suppress(PlayError):
             place = point if at.view == "court" else self.field.locate(at.frame, point)
-            is_ground = at.view == "court" or scene.ground.body_height(at.frame, point) > 2
+            is_ground = (
+                at.view == "court" or scene.ground.body_height(at.frame, point) > _CONFIG.least_body_px
+            )
             if is_ground and np.isfinite(place).all():
                 return self.field.place(tuple(place), at.frame, "metres")
         raise PlayError(
@@ -162,7 +175,7 @@ class Gestures:
         pixel = self.field.project(frame, place)
         if self.play.units == "metres":
             slip = np.linalg.norm(self.field.project(frame, place.round(2)) - pixel)
-            x, y = place.round(3 if slip > 0.4 else 2).tolist()
+            x, y = place.round(3 if slip > _CONFIG.most_slip_px else 2).tolist()
         elif (np.abs(pixel / self.field.scene.size - 0.5) <= 1).all():
             x, y = pixel.round(1).tolist()
         else:

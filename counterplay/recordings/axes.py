@@ -19,6 +19,8 @@ UNIT_SPELLINGS = {
     **{name.replace("tres", end).removesuffix("s"): name for name in METRES_IN for end in ("tre", "ter")},
     **{name: name for name in [*METRES_IN, *WHOLE_SIDE]},
 }
+#: With more places than this below zero, the origin is the centre.
+_NEGATIVE_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,10 @@ class Axes:
         if self.origin == "corner":
             places = places - size / 2
         return places * [1, -1 if self.y == "down" else 1] + size / 2
+
+
+def seems_centred(places: Array) -> bool:
+    return bool(len(places) and (places < 0).any(axis=1).mean() > _NEGATIVE_SHARE)
 
 
 #: Counterplay's own, and so those of a plain table unless it is told otherwise.

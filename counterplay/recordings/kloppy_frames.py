@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from counterplay.io.tables.headings import Column, plain
-from counterplay.recordings.axes import Axes
+from counterplay.recordings.axes import Axes, seems_centred
 from counterplay.recordings.providers import USUAL_PITCH
 from counterplay.recordings.roles import BALL
 from counterplay.recordings.sheet import Sheet
@@ -26,10 +26,9 @@ def axes_of(sheet: Sheet, samples: pd.DataFrame, given: Axes, plain_axes: Axes) 
     places = samples.loc[samples.role != BALL, ["x", "y"]].to_numpy()
     reach = np.quantile(np.abs(places), 0.95) if len(places) else 0
     size, state = plain_axes.size or USUAL_PITCH, _column(sheet, "ballstate")
-    seems_centred = len(places) and (places < 0).any(axis=1).mean() > 0.25
     if given.units in (None, "fraction") and given.origin != "centre" and reach < _LARGEST_FRACTION:
         axes = Axes("fraction", "corner", "down", size=size)
-    elif state and (given.origin == "centre" or (not given.origin and seems_centred)):
+    elif state and (given.origin == "centre" or (not given.origin and seems_centred(places))):
         axes = Axes("centimetres" if reach > _MOST_METRES else "metres", "centre", "up", size=size)
     elif state and not (given.units and given.y):
         raise sheet.table.error(

@@ -15,6 +15,8 @@ from counterplay.recordings.sheet import LONGEST_TITLE, NAMES, Sheet
 from counterplay.recordings.tables import Tracked, wide_samples
 
 _AXES = Axes("fraction", "corner", "down", fps=25, size=(105, 68))
+#: The two files' balls may differ by this share of the pitch.
+_BALL_SLACK = 0.01
 
 
 def side_of(table: Table) -> str | None:
@@ -29,7 +31,7 @@ def read_metrica(name: str, home: Table, away: Table) -> Recording:
         if (samples.role == BALL).all():
             raise table.error("it holds no player's position. Give the whole file.")
     balls = (each.loc[each.role == BALL, ["time", "x", "y"]].set_index("time") for each in (ours, theirs))
-    apart = next(balls).sub(next(balls)).abs().max(axis=None) > 0.01
+    apart = next(balls).sub(next(balls)).abs().max(axis=None) > _BALL_SLACK
     if apart or not ours.time.isin(theirs.time).any():
         raise RecordingError(f"{name}: their frames or their ball differ. Give the two files of one match.")
     is_new = (theirs.role != BALL) | ~theirs.time.isin(ours.time[ours.role == BALL])

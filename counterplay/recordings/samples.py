@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -10,16 +10,24 @@ import pandas as pd
 
 from counterplay.core.arrays import Array
 from counterplay.core.wording import counted
-from counterplay.recordings.axes import METRES_IN, OWN_AXES, WHOLE_SIDE, Axes
+from counterplay.recordings.axes import METRES_IN, OWN_AXES, WHOLE_SIDE, Axes, seems_centred
 from counterplay.recordings.recording import Recording, RecordingError, Trace
 from counterplay.recordings.roles import BALL, KEEPER, REFEREE
 
-#: Metres beyond the lines. A tennis player stands well behind them.
-_RUN_OFF = 7.0
-#: Metres a second, and seconds between samples. Beyond either, a unit is wrong.
-_ABSURD_SPEED, _ABSURD_STEP = 25.0, 9.0
-
 log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class SampleConfig:
+    run_off_m: float = 7.0  # a tennis player stands well behind the lines
+    most_outside_share: float = 0.05
+    least_reach_m: float = 1.2  # from the origin
+    # Beyond either of these, a unit is wrong.
+    absurd_speed_m_s: float = 25.0
+    absurd_step_s: float = 9.0
+
+
+_CONFIG = SampleConfig()
 
 
 def assemble(
@@ -42,7 +50,7 @@ def assemble(
 
     places = axes.in_metres(samples[["x", "y"]].to_numpy())
     samples = samples.assign(x=places[:, 0], y=places[:, 1], time=samples.time - people.time.min())
-    if strays := int((far := _beyond(places, axes, 2 * _RUN_OFF)).sum()):
+    if strays := int((far := _beyond(places, axes, 2 * _CONFIG.run_off_m)).sum()):
         are = "is" if strays == 1 else "are"
         log.warning("%s: %s far off the court %s left out.", name, counted(strays, "position"), are)
     groups = dict(list(samples[~far].sort_values("time", kind="stable").groupby("player", sort=False)))
@@ -84,8 +92,8 @@ def _beyond(places: Array, axes: Axes, margin: float) -> Array:
 def _fits(raw: Array, axes: Axes) -> bool:
     """Whether the players are on the court, and not all within a step of its origin."""
     places = axes.in_metres(raw)
-    is_tiny = np.abs(places - axes.in_metres(np.zeros((1, 2)))).max() < 1.2
-    return not is_tiny and _beyond(places, axes, _RUN_OFF).mean() < 0.05
+    is_tiny = np.abs(places - axes.in_metres(np.zeros((1, 2)))).max() < _CONFIG.least_reach_m
+    return not is_tiny and _beyond(places, axes, _CONFIG.run_off_m).mean() < _CONFIG.most_outside_share
 
 
 def _check_extent(name: str, raw: Array, axes: Axes) -> None:
@@ -97,7 +105,7 @@ def _check_extent(name: str, raw: Array, axes: Axes) -> None:
             f"`units={units!r}, origin={origin!r}`"
             for origin, units in product(["corner", "centre"], [*METRES_IN, *WHOLE_SIDE])
             if _fits(raw, replace(axes, units=units, origin=origin))
-            and (origin == "centre") == ((raw < 0).any(axis=1).mean() > 0.25)
+            and (origin == "centre") == seems_centred(raw)
         ]
         (left, low), (right, high) = raw.min(axis=0), raw.max(axis=0)
         extent = f"x runs from {left:g} to {right:g} and y from {low:g} to {high:g}"
@@ -112,9 +120,9 @@ def _check_pace(name: str, traces: list[Trace], axes: Axes) -> None:
         raise RecordingError(f"{name} has no player at two times, so nothing moves. Give a longer recording.")
     ways = np.concatenate([np.linalg.norm(np.diff(trace.places, axis=0), axis=1) for trace in traces])
     cure = "Check `fps=`" if axes.fps else "Times must be seconds, or milliseconds in a column named time_ms"
-    if (step := np.quantile(steps, 0.5, method="lower")) > _ABSURD_STEP:
+    if (step := np.quantile(steps, 0.5, method="lower")) > _CONFIG.absurd_step_s:
         raise RecordingError(f"{name}: its samples are {step:g} s apart. {cure}.")
-    if (speed := np.median(ways / steps)) > _ABSURD_SPEED:
+    if (speed := np.median(ways / steps)) > _CONFIG.absurd_speed_m_s:
         raise RecordingError(
             f"{name}: read as {axes}, players run at {speed:.0f} m/s. {cure}; check `units=`."
         )

@@ -18,8 +18,20 @@ from counterplay.courts.calibration.points import Points
 _NUDGE = 1e-6
 #: The unknowns: the centre and the first radial term, then three turns and a zoom for each frame.
 _SHARED, _OWN = 4, 4
-#: Pixels that each kind of evidence is taken to be off by. Neighbouring sightings share their errors.
-_SIGHTING_ERROR, _MOTION_ERROR, _LENS_ERROR = 2.0, 0.4, 2.0
+
+
+@dataclass(frozen=True)
+class BundleConfig:
+    """Errors are the pixels that each kind of evidence is taken to be off by."""
+
+    sighting_error: float = 2.0  # neighbouring sightings share their errors
+    motion_error: float = 0.4
+    lens_error: float = 2.0
+    motion_doubt: float = 10  # in motion errors
+    damping: float = 1e-3
+
+
+_CONFIG = BundleConfig()
 
 
 @dataclass(frozen=True)
@@ -44,9 +56,9 @@ def sighted(sightings: Mapping[int, Sightings], doubt: float) -> Evidence:
     normals = np.concatenate([seen.normals for seen in sightings.values()])
 
     def residuals(cameras: Calibration) -> Array:
-        return ((cameras.project(frames, world) - pixels) * normals).sum(axis=1) / _SIGHTING_ERROR
+        return ((cameras.project(frames, world) - pixels) * normals).sum(axis=1) / _CONFIG.sighting_error
 
-    return Evidence(frames[:, None], residuals, doubt / _SIGHTING_ERROR)
+    return Evidence(frames[:, None], residuals, doubt / _CONFIG.sighting_error)
 
 
 def moved(motion: Camera) -> Evidence:
@@ -57,15 +69,16 @@ def moved(motion: Camera) -> Evidence:
 
     def residuals(before: Calibration, after: Calibration) -> Array:
         ahead = after.centres[frames + 1] + before.rays(frames, grid)
-        return (after.project(frames + 1, ahead) - arrivals).ravel() / _MOTION_ERROR
+        return (after.project(frames + 1, ahead) - arrivals).ravel() / _CONFIG.motion_error
 
-    return Evidence(np.repeat(np.hstack([frames, frames + 1]), grid.size, axis=0), residuals, doubt=10)
+    pairs = np.repeat(np.hstack([frames, frames + 1]), grid.size, axis=0)
+    return Evidence(pairs, residuals, _CONFIG.motion_doubt)
 
 
 def lens_like(camera: Calibration) -> Evidence:
     """That the lens bends the picture's corners about as much as this one does."""
     corner = np.hypot(*camera.size) / 2
-    weight = corner**3 / camera.focals[0] ** 2 / _LENS_ERROR
+    weight = corner**3 / camera.focals[0] ** 2 / _CONFIG.lens_error
     bend = camera.distortion[:1]
     return Evidence(np.zeros((1, 1), int), lambda c: weight * np.subtract(c.distortion[:1], bend))
 
@@ -81,7 +94,7 @@ def adjust(
         slopes, values = zip(*(_linearised(cameras, part) for part in evidence), strict=True)
         jacobian = sparse.vstack(slopes)
         normal = (jacobian.T @ jacobian).tocsc()
-        damping = sparse.diags(1e-10 * normal.diagonal() + 1e-3 + stiffness)
+        damping = sparse.diags(1e-10 * normal.diagonal() + _CONFIG.damping + stiffness)
         step = -spsolve(normal + damping, jacobian.T @ np.concatenate(values))
         # A step of more than a fifth in angle, zoom or distance is beyond what the slopes can tell.
         distance = np.linalg.norm(cameras.centres[0] - cameras.court.landmarks["centre"])

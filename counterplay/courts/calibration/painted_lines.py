@@ -24,6 +24,12 @@ class PaintConfig:
     line_contrast_grey: float = 2  # the least by which a line stands out
     edge_contrast_grey: float = 25  # the same for the edge of a painted area
     most_wobble_px: float = 0.7  # of the paint, from one spot to its neighbours
+    missing_share: float = 0.4  # a line with fewer of its spots on paint is looked for further off
+    far_share: float = 0.5  # and must have this many there
+    steady_share: float = 0.7  # of a spot's neighbours
+    most_support: float = 20  # that one spot gives, in least contrasts
+    edge_ratio: float = 1.5  # an edge needs this many times the spots of a line
+    spots_per_length: int = 600  # of the court
 
 
 _CONFIG = PaintConfig()
@@ -67,9 +73,9 @@ class Paint:
         for line in np.unique(lines):
             rows = lines == line
             offsets[rows] = _trace(responses[:, rows], edges=edges)
-            if further and np.isfinite(offsets[rows]).mean() < 0.4:
+            if further and np.isfinite(offsets[rows]).mean() < _CONFIG.missing_share:
                 wide = self._responses(pixels[rows], along[rows], across[rows], widths[rows], further)
-                if np.isfinite(found := _trace(wide, edges=False)).mean() > 0.5:
+                if np.isfinite(found := _trace(wide, edges=False)).mean() > _CONFIG.far_share:
                     offsets[rows] = found
         seen = np.isfinite(offsets)
         found = (pixels + offsets[:, None] * across)[seen] * self.scale
@@ -134,10 +140,10 @@ def _trace(responses: Array, *, edges: bool) -> Array:
     strong = (top > _CONFIG.line_contrast_grey) & (peaks == inner)
     wobble = np.abs(offsets - median_filter(offsets, (1, 5), mode="mirror"))
     steady = strong & (wobble < _CONFIG.most_wobble_px)
-    steady &= uniform_filter1d(steady.astype(float), 5, axis=1, mode="constant") > 0.7
-    support = (steady * np.minimum(top, 20 * _CONFIG.line_contrast_grey)).sum(axis=1)
+    steady &= uniform_filter1d(steady.astype(float), 5, axis=1, mode="constant") > _CONFIG.steady_share
+    support = (steady * np.minimum(top, _CONFIG.most_support * _CONFIG.line_contrast_grey)).sum(axis=1)
     kind = support[:2].argmax()
-    if edges and 1.5 * steady[kind].sum() < steady[2:].sum(axis=1).max():
+    if edges and _CONFIG.edge_ratio * steady[kind].sum() < steady[2:].sum(axis=1).max():
         kind = 2 + support[2:].argmax()
     return np.where(steady[kind], offsets[kind], np.nan)
 
@@ -154,7 +160,7 @@ def line_spots(court: Court) -> tuple[Array, Array, Array]:
     spots, headings = [], []
     for line in court.lines.values():
         run = np.append(0, np.linalg.norm(np.diff(line, axis=0), axis=1).cumsum())
-        marks = np.linspace(0, run[-1], max(2, round(600 * run[-1] / court.length)))
+        marks = np.linspace(0, run[-1], max(2, round(_CONFIG.spots_per_length * run[-1] / court.length)))
         spots.append(np.column_stack([*(np.interp(marks, run, axis) for axis in line.T), 0 * marks]))
         headings.append(np.gradient(spots[-1], axis=0))
     heading = np.concatenate(headings)

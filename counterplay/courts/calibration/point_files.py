@@ -48,6 +48,9 @@ _Side = Annotated[int, Field(gt=0, le=LONGEST_SIDE)]
 
 log = logging.getLogger(__name__)
 
+#: Shares: by which two pictures of one shape may differ, and from a picture's middle to its furthest point.
+_SHAPE_SLACK, _FURTHEST = 0.005, 0.75
+
 
 class _Mark(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
@@ -112,7 +115,7 @@ class PointFile:
         scale = np.divide(size, stated)
         if stated != size:
             sizes = "{}x{}".format(*stated), "{}x{}".format(*size)
-            if abs(scale[0] / scale[1] - 1) > 0.005:
+            if abs(scale[0] / scale[1] - 1) > _SHAPE_SLACK:
                 raise CourtError(
                     f"{self.origin} was marked on a picture of {sizes[0]}, and this one of {sizes[1]} has "
                     "another shape, so one is cropped or stretched. Mark the points on this picture."
@@ -122,7 +125,7 @@ class PointFile:
             raise CourtError(f"{self.origin} holds fractions of the picture. Give pixels.")
         # A corner just out of view can be found from its lines, but no further.
         for mark, share in zip(self.content.points, pixels / stated, strict=True):
-            if np.abs(share - 0.5).max() > 0.75:
+            if np.abs(share - 0.5).max() > _FURTHEST:
                 raise CourtError(
                     f"{self.origin}: {mark.name} is at {mark.pixel}, far outside the picture of "
                     f"{stated[0]}x{stated[1]}. Give x and then y; if they were marked at another size, add "

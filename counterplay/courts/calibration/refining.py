@@ -25,6 +25,9 @@ class RefiningConfig:
     most_added_rms_px: float = 0.25
     most_refocusing_share: float = 0.025
     most_added_rms_in_shot: float = 0.008  # in diagonals of the picture
+    steering_frames: int = 12  # about as many are used in each stage
+    carrying_rounds: int = 12  # of adjustment to the picture's motion alone
+    least_stray_spots: int = 4
 
 
 _CONFIG = RefiningConfig()
@@ -49,7 +52,7 @@ def follow_shot(
     the lines are taken in by stages, outwards from `frame`, each stage correcting the guess for the next.
     """
     count, flow = len(motion.to_reference), bundle.moved(motion)
-    carried = adjust(camera.of_frames(np.zeros(count, int)), [flow], 12, hold=frame)
+    carried = adjust(camera.of_frames(np.zeros(count, int)), [flow], _CONFIG.carrying_rounds, hold=frame)
     # Even a broadcast lens bends lines by a few pixels. That shows as they cross the picture.
     cameras = replace(carried, distortion=camera.distortion or (0.0,))
     known = [bundle.marked(points, frame, 1.0), flow, bundle.lens_like(cameras)]
@@ -59,7 +62,7 @@ def follow_shot(
         near = outwards[: 1 + stage * len(outwards) // last]
         reaches = _CONFIG.reaches_px if stage in (0, last + 1) else _CONFIG.reaches_px[:1]
         # Every few frames are enough to steer by, until the last passes.
-        chosen = near if stage > last else near[:: -max(1, len(near) // 12)]
+        chosen = near if stage > last else near[:: -max(1, len(near) // _CONFIG.steering_frames)]
         in_use = {index: paints[index] for index in chosen}
         if stage <= last:
             cameras = _with_stray_lines(cameras, known, in_use)
@@ -95,7 +98,8 @@ def _with_stray_lines(
     """Cameras that also reach the lines too far off to be seen, if that puts more lines on paint."""
     scale, reach, furthest = next(iter(paints.values())).scale, _CONFIG.reaches_px[0], _CONFIG.furthest_px
     seen = {frame: paint.sightings(cameras, frame, reach, furthest) for frame, paint in paints.items()}
-    if not any((s.distances(cameras, frame) > scale * reach).sum() > 3 for frame, s in seen.items()):
+    strays = ((each.distances(cameras, frame) > scale * reach).sum() for frame, each in seen.items())
+    if all(count < _CONFIG.least_stray_spots for count in strays):
         return cameras
     pulled = adjust(cameras, [*known, bundle.sighted(seen, doubt=scale * furthest / 2)], 4)
     pulled, stayed = (_settled(start, known, paints, [reach]) for start in (pulled, cameras))

@@ -1,7 +1,7 @@
 """Solving for the camera that best explains some marked points."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import product
 
 import cv2
@@ -13,11 +13,25 @@ from counterplay.core.arrays import Array
 from counterplay.courts.calibration.cameras import Calibration
 from counterplay.courts.calibration.points import Points
 
-#: In picture widths, from a wide lens to a long one.
-_TRIED_FOCALS = (0.4, 0.9, 1.8, 4.0, 10.0)
-_USUAL_FOCAL = 1.5
 #: The unknowns of a pinhole, and those that a free lens adds: the principal point and three radial terms.
 PINHOLE_UNKNOWNS, LENS_UNKNOWNS = 7, 5
+
+
+@dataclass(frozen=True)
+class SolvingConfig:
+    """Focal lengths are in picture widths, and errors in its diagonals."""
+
+    tried_focals: tuple[float, ...] = (0.4, 0.9, 1.8, 4.0, 10.0)
+    usual_focal: float = 1.5
+    focal_pull: float = 0.02
+    principal_point_pull: float = 10
+    ranking_error: float = 0.003  # beyond it, a point counts less in choosing among cameras
+    fitting_error: float = 0.002  # the same in fitting one
+    polished_starts: int = 3
+    random_subsets: int = 12  # of the points, in the hope that one has no wrong point
+
+
+_CONFIG = SolvingConfig()
 
 
 def solve(points: Points, *, free_lens: bool = False, robust: bool = False) -> Calibration | None:
@@ -27,10 +41,10 @@ def solve(points: Points, *, free_lens: bool = False, robust: bool = False) -> C
     """
 
     def cost(camera: Calibration) -> float:
-        errors = points.errors(camera) / (0.003 * points.diagonal)
+        errors = points.errors(camera) / (_CONFIG.ranking_error * points.diagonal)
         return float(np.sum(np.log1p(errors**2) if robust else errors**2))
 
-    starts = sorted(_starts(points, robust), key=cost)[:3]
+    starts = sorted(_starts(points, robust), key=cost)[: _CONFIG.polished_starts]
     fits = (polish(points, start, free_lens=free_lens, robust=robust) for start in starts)
     return min(fits, key=cost, default=None)
 
@@ -59,14 +73,17 @@ def polish(
     def residuals(values: Array) -> Array:
         guess = camera(values)
         # Faint pulls towards an ordinary lens decide only what the points leave open.
-        pulls: list[ArrayLike] = [[0.02 * np.log(guess.focals[0] / (_USUAL_FOCAL * side))]]
+        pulls: list[ArrayLike] = [
+            [_CONFIG.focal_pull * np.log(guess.focals[0] / (_CONFIG.usual_focal * side))]
+        ]
         if free_lens:
-            pulls += [10 * (guess.principal_point - np.divide(points.size, 2)) / side, guess.distortion]
+            off_centre = guess.principal_point - np.divide(points.size, 2)
+            pulls += [_CONFIG.principal_point_pull * off_centre / side, guess.distortion]
         return np.concatenate([points.offsets(guess).ravel(), *pulls])
 
     terms = np.array(start.distortion or (0, 0, 0))
     unknowns = np.zeros(PINHOLE_UNKNOWNS + LENS_UNKNOWNS * free_lens)
-    loss, doubt = "cauchy" if robust else "linear", 0.002 * points.diagonal
+    loss, doubt = "cauchy" if robust else "linear", _CONFIG.fitting_error * points.diagonal
     return camera(least_squares(residuals, unknowns, loss=loss, f_scale=doubt, max_nfev=80, ftol=1e-6).x)
 
 
@@ -75,8 +92,8 @@ def _starts(points: Points, robust: bool) -> Iterator[Calibration]:
     subsets = [everything]
     if robust:
         rng = np.random.default_rng(0)
-        subsets += [rng.choice(everything, 5, replace=False) for _ in range(12)]
-    for focal, rows in product(np.multiply(_TRIED_FOCALS, max(points.size)), subsets):
+        subsets += [rng.choice(everything, 5, replace=False) for _ in range(_CONFIG.random_subsets)]
+    for focal, rows in product(np.multiply(_CONFIG.tried_focals, max(points.size)), subsets):
         world, plane = points.world[rows], (points.pixels[rows] - middle) / focal
         try:
             found, turn, shift = cv2.solvePnP(world, plane, np.eye(3), np.zeros(4), flags=cv2.SOLVEPNP_SQPNP)

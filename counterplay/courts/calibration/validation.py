@@ -24,6 +24,11 @@ class MarkingConfig:
     wrong: float = 0.008  # one that no marking excuses
     many_points: int = 8  # from here on, the others outvote a wrong one; a free lens needs as many
     least_kept_share: float = 0.7  # to leave out more means that the court or the lens is another
+    outlier_medians: float = 5  # a point that is off by more is left out
+    clear_ratio: float = 3  # one explanation wins if its errors are this many times smaller
+    loose_ratio: float = 1.5  # to `fine`, beyond which there is a warning
+    least_spread_share: float = 0.01  # across the points' line, of that along it
+    overhead_cosine: float = 0.98
 
 
 _CONFIG = MarkingConfig()
@@ -43,7 +48,7 @@ def fit_points(points: Points, *, free_lens: bool = False) -> PointFit:
     kept = np.ones(len(points), bool)
     if _are_many(points, free_lens):
         errors = points.errors(camera)
-        kept = errors <= max(5 * np.median(errors), 2 * _CONFIG.fine * points.diagonal)
+        kept = errors <= max(_CONFIG.outlier_medians * np.median(errors), 2 * _CONFIG.fine * points.diagonal)
         kept |= kept.mean() < _CONFIG.least_kept_share
         camera = polish(points[kept], camera, free_lens=free_lens)
     elif _scatter(points, camera) > _CONFIG.fine and not free_lens:
@@ -79,7 +84,7 @@ def _check_spread(points: Points, free_lens: bool) -> None:
 
 def _on_one_line(places: Array) -> bool:
     along, across = np.linalg.svd(places - places.mean(axis=0), compute_uv=False)[:2]
-    return bool(across <= 0.01 * along)
+    return bool(across <= _CONFIG.least_spread_share * along)
 
 
 def _unmirrored(points: Points, free_lens: bool) -> tuple[Points, Calibration]:
@@ -92,7 +97,8 @@ def _unmirrored(points: Points, free_lens: bool) -> tuple[Points, Calibration]:
     flipped = points.mirrored(1)
     other = solve(flipped, free_lens=free_lens, robust=robust)
     rival = _errors_from_above(flipped, other)
-    if other and np.median(rival) < _CONFIG.wrong * points.diagonal and 3 * rival.mean() < errors.mean():
+    is_better = _CONFIG.clear_ratio * rival.mean() < errors.mean()
+    if other and np.median(rival) < _CONFIG.wrong * points.diagonal and is_better:
         if not points.either_handed:
             raise CourtError(
                 f"{points.origin}: the labelling is mirrored, so that only a camera under the floor would "
@@ -133,7 +139,7 @@ def _blame_one(points: Points, camera: Calibration) -> None:
         others = points[np.arange(len(points)) != row]
         if not _on_one_line(others.world) and (fit := solve(others)) and _is_above(fit):
             scatter, miss = _scatter(others, fit), points.errors(fit)[row]
-            others_agree = scatter < min(_CONFIG.fine, _scatter(points, camera) / 3)
+            others_agree = scatter < min(_CONFIG.fine, _scatter(points, camera) / _CONFIG.clear_ratio)
             if others_agree and miss > _CONFIG.wrong * points.diagonal:
                 suspects.append((scatter, row, fit))
     if not suspects:
@@ -164,13 +170,13 @@ def _check_agreement(points: Points, camera: Calibration) -> None:
     worst = _misses(points[np.argsort(-points.errors(camera))[:3]], camera)
     if scatter > _CONFIG.wrong or not _is_above(camera):
         raise CourtError(f"{points.origin}: no camera above the floor fits. Furthest off: {worst}. {cure}.")
-    if scatter > 1.5 * _CONFIG.fine:
+    if scatter > _CONFIG.loose_ratio * _CONFIG.fine:
         log.warning("The points agree only loosely. Furthest off: %s. %s.", worst, cure)
 
 
 def _warn_of_odd_views(points: Points, camera: Calibration) -> None:
     court, (x, y, _) = points.court, camera.centres[0]
-    if np.ptp(points.world[:, 2]) < 0.1 and camera.rotations[0, 2, 2] < -0.98:
+    if np.ptp(points.world[:, 2]) < 0.1 and camera.rotations[0, 2, 2] < -_CONFIG.overhead_cosine:
         log.warning("From straight above, a flat court leaves the focal length open. Add a raised point.")
     if x < 0 < y < court.width if court.seen_from_the_end else y > court.width:
         log.warning(

@@ -8,8 +8,18 @@ from counterplay.core.arrays import Array, Size
 from counterplay.courts.finding.strokes import Strokes
 from counterplay.courts.model import Court
 
-#: In picture widths.
-_FOCAL_LENGTHS = np.geomspace(0.35, 10, 14)
+
+@dataclass(frozen=True)
+class GuessConfig:
+    focal_range: tuple[float, float] = (0.35, 10)  # in picture widths
+    focal_steps: int = 14
+    furthest_corner_share: float = 0.6  # of the picture, from its middle
+    most_skew: float = 2.04  # it is 2 for axes that are equally long and at right angles
+    most_roll_tangent: float = 0.3
+    least_upright_cosine: float = 0.3
+
+
+_CONFIG = GuessConfig()
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,15 +57,16 @@ class Guesses:
     def possible(self, court: Court) -> "Guesses":
         """Those that have the court in the picture, and that an upright camera above it could give."""
         corners = self.pixels(np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * [court.length, court.width])
-        in_view = self[np.abs(corners / self.size - 0.5).max(axis=(1, 2)) < 0.6]
+        in_view = self[np.abs(corners / self.size - 0.5).max(axis=(1, 2)) < _CONFIG.furthest_corner_share]
         possible = np.zeros(len(in_view.bends), bool)
-        for focal in _FOCAL_LENGTHS:
+        for focal in np.geomspace(*_CONFIG.focal_range, _CONFIG.focal_steps):
             # At the right focal length, the court's axes are equally long and at right angles.
             along, across = np.moveaxis(in_view.homographies[:, :, :2] * [[1], [1], [focal]], -1, 0)
             up = np.cross(along, across)
             area = np.linalg.norm(up, axis=1)
-            square = (along**2 + across**2).sum(axis=1) < 2.04 * area
-            possible |= square & (np.abs(up[:, 0]) < -0.3 * up[:, 1]) & (up[:, 1] < -0.3 * area)
+            square = (along**2 + across**2).sum(axis=1) < _CONFIG.most_skew * area
+            level = np.abs(up[:, 0]) < -_CONFIG.most_roll_tangent * up[:, 1]
+            possible |= square & level & (up[:, 1] < -_CONFIG.least_upright_cosine * area)
         return in_view[possible]
 
 

@@ -35,6 +35,10 @@ class SearchConfig:
     running_on_share: float = 0.7  # of a line carried on past a corner
     shared_paint_share: float = 0.6  # beyond it, two courts were found on the same paint
     table_contrast_rgb: float = 25
+    sifting: tuple[tuple[int, int], ...] = ((6, 200), (32, 8))  # samples on a line, and guesses kept
+    refitting_reaches: tuple[float, ...] = (3, 2, 2, 1, 1)  # times `reach_px`
+    refitting_samples: int = 64
+    judging_samples: int = 128
 
 
 _CONFIG = SearchConfig()
@@ -146,13 +150,14 @@ def _search(court: Court, strokes: Strokes, figures: Array, size: Size) -> _Foun
     lines = np.array(list(court.lines.values()))
     pairings = _from_unit_square(figures)[:, None] @ np.linalg.inv(_from_unit_square(_rectangles(lines)))
     guesses = Guesses.straight(pairings.reshape(-1, 3, 3), size).possible(court)
-    for samples, kept in ((6, 200), (32, 8)):
+    for samples, kept in _CONFIG.sifting:
         scores = LineMatch(guesses, lines, samples, strokes, 1.5 * _CONFIG.reach_px).scores
         guesses = guesses[np.argsort(-scores)[:kept]]
-    for reach in (3, 2, 2, 1, 1):
-        guesses = LineMatch(guesses, lines, 64, strokes, reach * _CONFIG.reach_px).refitted()
+    for reach in _CONFIG.refitting_reaches:
+        match = LineMatch(guesses, lines, _CONFIG.refitting_samples, strokes, reach * _CONFIG.reach_px)
+        guesses = match.refitted()
     guesses = guesses.possible(court)
-    match = LineMatch(guesses, lines, 128, strokes, _CONFIG.reach_px)
+    match = LineMatch(guesses, lines, _CONFIG.judging_samples, strokes, _CONFIG.reach_px)
     shares = match.on_paint.mean(axis=2)
     enough = max(_CONFIG.least_total_share, 1 - _CONFIG.slack_per_line * len(lines))
     painted = (shares * match.lengths).sum(axis=1) >= enough * match.lengths.sum(axis=1)

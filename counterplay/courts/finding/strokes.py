@@ -20,6 +20,11 @@ class StrokeConfig:
     least_painted_share: float = 0.45  # of a figure's side
     most_lines: int = 36
     most_figures: int = 600
+    hough_votes: int = 20
+    hough_gap_px: int = 4
+    on_line_px: float = 2
+    run_gap_px: float = 5
+    crest_px: float = 0.6  # from a pixel to the crest that it stands for
 
 
 _CONFIG = StrokeConfig()
@@ -88,7 +93,8 @@ class Strokes:
         # Crowds and lettering fall apart into short pieces.
         _, pieces, stats, _ = cv2.connectedComponentsWithStats(mask)
         mask &= (stats[:, 2:4].max(axis=1) >= shortest / 2)[pieces]
-        seeds = cv2.HoughLinesP(mask, 1, np.pi / 360, 20, minLineLength=shortest, maxLineGap=4)
+        votes, gap = _CONFIG.hough_votes, _CONFIG.hough_gap_px
+        seeds = cv2.HoughLinesP(mask, 1, np.pi / 360, votes, minLineLength=shortest, maxLineGap=gap)
         ends = np.reshape([] if seeds is None else seeds, (-1, 2, 2)).astype(np.float32)
         free, found = np.ones(len(self.points), bool), []
         for seed in ends[np.argsort(-np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1))[: 6 * most]]:
@@ -105,7 +111,7 @@ class Strokes:
         return np.reshape([line for _, line in sorted(found, key=lambda one: -one[0])[:most]], (-1, 3))
 
     def _on(self, line: Array) -> Array:
-        near = np.flatnonzero(np.abs(self.points @ line[:2] + line[2]) < 2)
+        near = np.flatnonzero(np.abs(self.points @ line[:2] + line[2]) < _CONFIG.on_line_px)
         return near[np.abs(self.normals[near] @ [line[1], -line[0]]) < _CONFIG.slant_sine]
 
     def _in_runs(self, line: Array) -> Array:
@@ -113,7 +119,7 @@ class Strokes:
         rows = self._on(line)
         stops = self.points[rows] @ [line[1], -line[0]]
         order = np.argsort(stops)
-        runs = np.cumsum(np.diff(stops[order], prepend=-np.inf) > 5)
+        runs = np.cumsum(np.diff(stops[order], prepend=-np.inf) > _CONFIG.run_gap_px)
         return rows[order][np.bincount(runs)[runs] >= _CONFIG.shortest_run_px * 0.7]
 
 
@@ -127,7 +133,7 @@ def _ridges(light: Array, scale: float) -> Array:
     normals = np.column_stack([np.cos(angle), np.sin(angle)])
     slopes = np.column_stack([cv2.Sobel(blurred, -1, *order, scale=0.125)[at] for order in ((1, 0), (0, 1))])
     offsets = (_dot(slopes, normals) / bend[at])[:, None] * normals
-    crest = np.abs(offsets).max(axis=1) <= 0.6
+    crest = np.abs(offsets).max(axis=1) <= _CONFIG.crest_px
     points, normals = np.column_stack(at[::-1])[crest] + offsets[crest], normals[crest]
     across = (points + step * scale * normals for step in (0, -2.5, 2.5))
     top, *sides = (map_coordinates(blurred, places.T[::-1], order=1) for places in across)

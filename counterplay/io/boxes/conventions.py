@@ -7,6 +7,8 @@ from counterplay.io.boxes.base import BoxRows
 
 #: Trackers follow a few people out of the picture, but not this share of all boxes.
 _MOST_OUTSIDE = 0.05
+#: Boxes that all stay within this share of the picture may be of a smaller copy.
+_LEAST_REACH = 0.7
 
 
 def first_frame(rows: BoxRows, *, usually_one: bool = False, frame_count: int | None = None) -> int:
@@ -70,7 +72,7 @@ def picture_size(rows: BoxRows, nearby: Size | None = None) -> Size | None:
         if not insisted:
             rows.refuse(outside, lambda _: f"{doubt} {cure}")
         source.warn(f"{doubt} {cure}")
-    elif size != nearby and not insisted and (reach < np.multiply(size, 0.7)).all():
+    elif size != nearby and not insisted and (reach < np.multiply(size, _LEAST_REACH)).all():
         source.warn(f"{doubt} {cure}")
     return size
 

@@ -12,6 +12,8 @@ from counterplay.io.boxes.sidecars import sequence_info
 from counterplay.io.boxes.tables import BoxLines
 
 _EXPECTED = "Each line must be frame,id,left,top,width,height, in pixels."
+#: Boxes that reach this far, in pictures, or this many tracks in the top left, are no coincidence.
+_OVERHANG, _MANY_TRACKS = 1.1, 5
 
 
 def read(table: BoxLines) -> BoxFile:
@@ -52,8 +54,8 @@ def _doubt_corners(table: BoxLines, size: Size | None) -> None:
         "the fifth and sixth values may be a second corner, not a width and height. "
         f"If so, add the header frame,id,x1,y1,x2,y2; if not, give `{table.source.format_name}='mot'`."
     )
-    overhang = size is not None and (corners(sides)[:, 2:] > np.multiply(size, 1.1)).any()
-    if overhang or len(np.unique(table.numbers[:, 1])) >= 5:
+    overhang = size is not None and (corners(sides)[:, 2:] > np.multiply(size, _OVERHANG)).any()
+    if overhang or len(np.unique(table.numbers[:, 1])) >= _MANY_TRACKS:
         raise table.source.error(doubt, f"line {table.lines[0]}")
     table.source.warn(doubt)
 

@@ -1,6 +1,7 @@
 """From the timestamps that a file has to a constant frame rate."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import TypeVar
 
@@ -14,6 +15,23 @@ STANDARD_RATES = (
     *(Fraction(rate) for rate in (10, 12, 15, 20, 24, 25, 30, 48, 50, 60, 90, 100, 120, 240)),
     *(Fraction(rate * 1000, 1001) for rate in (15, 24, 30, 48, 60, 120, 240)),
 )
+
+
+@dataclass(frozen=True)
+class TimingConfig:
+    """Spreads and slacks are shares of a frame's length or of a rate."""
+
+    most_drift_frames: float = 0.4  # of timestamps from a constant rate
+    most_late_frames: int = 3  # at a trimmed video's end
+    most_lost_frames: int = 8  # before those
+    least_steady_frames: int = 10
+    wide_spread: float = 0.4  # of the gaps that count as usual
+    wide_slack: float = 0.03  # from their rate to a standard one
+    narrow_spread: float = 0.1
+    narrow_slack: float = 0.005
+
+
+_CONFIG = TimingConfig()
 
 
 def exact_rate(fps: float | Fraction) -> Fraction:
@@ -40,7 +58,7 @@ def constant_rate(times: Sequence[Fraction], declared: Sequence[Fraction], tick:
     candidates += [measured.limit_denominator(1001)]
     for rate in candidates:
         drift = np.ptp(seconds - np.arange(len(seconds)) / float(rate))
-        if drift <= min(1.01 * max(float(tick), 0.001), 0.4 / rate):
+        if drift <= min(1.01 * max(float(tick), 0.001), _CONFIG.most_drift_frames / rate):
             return rate
     return None
 
@@ -53,12 +71,13 @@ def late_frames(
     Trimming without re-encoding loses a few frames just before the last. Filling in for them would end the
     clip with a freeze, and give it more frames than the file has.
     """
-    for count in range(4):
+    for count in range(_CONFIG.most_late_frames + 1):
         steady = times[: len(times) - count]
-        if len(steady) >= 10 and (rate := constant_rate(steady, declared, tick)):
+        if len(steady) >= _CONFIG.least_steady_frames and (rate := constant_rate(steady, declared, tick)):
             late = times[len(steady) :]
             closed = {time: steady[-1] + (index + 1) / rate for index, time in enumerate(late)}
-            return closed if all(0 <= time - closed[time] <= 8 / rate for time in late) else {}
+            longest = _CONFIG.most_lost_frames / rate
+            return closed if all(0 <= time - closed[time] <= longest for time in late) else {}
     return {}
 
 
@@ -74,8 +93,8 @@ def typical_rate(times: Sequence[Fraction]) -> Fraction:
         return Fraction(1 / np.polyfit(np.arange(len(elapsed)), elapsed, 1)[0])
 
     # Where recordings at 25 and 30 were joined, only the narrow look finds either.
-    wide, narrow = rate_within(0.4), rate_within(0.1)
-    standard = _standard_near(wide, 0.03) or _standard_near(narrow, 0.005)
+    wide, narrow = rate_within(_CONFIG.wide_spread), rate_within(_CONFIG.narrow_spread)
+    standard = _standard_near(wide, _CONFIG.wide_slack) or _standard_near(narrow, _CONFIG.narrow_slack)
     return standard or Fraction(min(max(round(wide), 1), 240))
 
 
