@@ -24,7 +24,11 @@ class CounterplayError(Exception):
 
 
 class VideoError(CounterplayError):
-    """A video or a folder of frames cannot be read or written."""
+    """A video or a folder of frames cannot be read or written.
+
+    Example:
+        `track_clip("notes.txt", "scene")` raises it.
+    """
 
 
 class PictureTooLargeError(VideoError):
@@ -32,7 +36,11 @@ class PictureTooLargeError(VideoError):
 
 
 class BoxFileError(CounterplayError):
-    """A box file cannot be read."""
+    """A box file cannot be read.
+
+    Example:
+        `read_boxes("clip.mp4")` raises it.
+    """
 
 
 class SceneError(CounterplayError):

@@ -114,6 +114,7 @@ class Tracks:
     def from_pixels(
         cls, frame: ArrayLike, id: ArrayLike, box: ArrayLike, size: Size, **columns: ArrayLike
     ) -> Tracks:
+        """As `Tracks(...)`, with the corners in pixels of a picture of `size`."""
         return cls(frame, id, np.reshape(box, (-1, 4)) / np.tile(size, 2), **columns)
 
     @classmethod
@@ -148,6 +149,7 @@ class Tracks:
 
     @classmethod
     def concatenate(cls, parts: Iterable[Tracks]) -> Tracks:
+        """The rows of all parts, in order."""
         columns = [vars(part) for part in (cls([], [], []), *parts)]
         return cls(**{name: np.concatenate([part[name] for part in columns]) for name in columns[0]})
 
@@ -166,10 +168,12 @@ class Tracks:
 
     @property
     def ids(self) -> list[int]:
+        """Each id once, in rising order."""
         return np.unique(self.id).tolist()
 
     @property
     def players(self) -> Tracks:
+        """The rows of players, without referees and the ball."""
         return self[self.role == Role.PLAYER]
 
     def of(self, track_id: int) -> Tracks:
@@ -177,15 +181,19 @@ class Tracks:
         return self[self.id == track_id].sorted()
 
     def at(self, frame: int) -> Tracks:
+        """The rows of one frame, as in `tracks.at(40).id`."""
         return self[self.frame == frame]
 
     def sorted(self) -> Tracks:
+        """The rows in order of frame, and then of id."""
         return self[np.lexsort((self.id, self.frame))]
 
     def replace(self, **columns: ArrayLike) -> Tracks:
+        """A copy with other columns, as in `tracks.replace(frame=tracks.frame + 1)`."""
         return Tracks(**(vars(self) | columns))
 
     def pixels(self, size: Size) -> Boxes:
+        """The (rows, 4) corners in a picture of this width and height, as in `tracks.pixels(scene.size)`."""
         return self.box * np.tile(size, 2)
 
     def to_detections(self, size: Size) -> list[Detections]:

@@ -126,6 +126,7 @@ class Flight:
         return cls(float(frames.min() / fps), float(frames.max() / fps), fit[:3], fit[3:], GRAVITY, miss)
 
     def at(self, times: ArrayLike) -> Array:
+        """The ball's (..., 3) places in metres at these seconds, as in `flight.at([0.25, 0.5])`."""
         elapsed = np.asarray(times, float)[..., None] - self.start
         return self.position + self.velocity * elapsed + self.acceleration * elapsed**2 / 2
 

@@ -40,6 +40,9 @@ class Court:
     Left, right, near and far are the main camera's. Where it looks along the length, as in the racket
     sports, the axes are CourtSI's: the origin is the far left corner, X runs towards the camera and Y to the
     right. Elsewhere the origin is the near left corner, X runs to the right and Y away from the camera.
+
+    Example:
+        `court_named("nba").landmark("left_rim")`
     """
 
     name: str
@@ -67,6 +70,7 @@ class Court:
     look: CourtColours = field(default=CourtColours((76, 140, 62), (58, 112, 50)), repr=False)
 
     def landmark(self, name: str) -> Array:
+        """Its x, y and z in metres, by name or alias, as in `court.landmark("centre")`."""
         return self.landmarks[self.landmark_name(name)].copy()
 
     def landmark_name(self, name: str) -> str:
@@ -95,6 +99,7 @@ class Court:
         return distance - self.corner_radius <= margin + 1e-9
 
     def zone_at(self, place: ArrayLike) -> str | None:
+        """The zone of a place in metres, as in `court.zone_at((10, 34))`; None outside them all."""
         return self.zones_at(np.asarray(place)[None])[0]
 
     def zones_at(self, places: Array) -> list[str | None]:

@@ -33,6 +33,9 @@ class Dataset:
         t8: The same for T8, which lists only clips that have goals.
         skipped: Seconds of video left out, by reason.
         failed: The videos of this call that could not be read to their end, and why.
+
+    Example:
+        `make_dataset(["match.mp4"], "data", sport="soccer").t7`
     """
 
     folder: Path

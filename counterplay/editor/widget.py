@@ -17,7 +17,11 @@ _MODULES = page_files(".js")
 
 
 class PlayEditor(anywidget.AnyWidget, HoldsScene):
-    """Shows the editor as a cell's output. Observe `revision` to hear of each change."""
+    """Shows the editor as a cell's output. Observe `revision` to hear of each change.
+
+    Example:
+        `edit_play("scene").play`
+    """
 
     _esm = _MODULES["notebook.js"]
     _css = "\n".join(page_files(".css").values())
@@ -60,6 +64,7 @@ class PlayEditor(anywidget.AnyWidget, HoldsScene):
         return written
 
     def close(self) -> None:
+        """Stop the editor, and delete its previews."""
         self._session.close()
         super().close()
 

@@ -25,6 +25,9 @@ class MethodOutputs:
         box_format: The format of `tracks`. By default their content tells.
         size: The picture that pixels in `tracks` refer to, or the size of real clips that are absent.
         first_frame: The number that `tracks` give to the first frame, 0 or 1.
+
+    Example:
+        `score_method("t7", "data/T7/soccer", videos="videos", fit="crop")`
     """
 
     videos: str | Path | Mapping[str, Path] | None = None
@@ -52,6 +55,9 @@ class MetricSettings:
         judge_model: The model behind that URL or those answers.
         questions: In place of the data set's `qa_test` folder.
         lpips_weights: torchvision's AlexNet file, for `pictures`.
+
+    Example:
+        `score_method("t7", "data/T7/soccer", videos="videos", protocol="official")`
     """
 
     protocol: Protocol = "strict"
@@ -78,6 +84,9 @@ class RunSettings:
         output: A folder for the benchmark's result files, our tracker's boxes and `run.json`.
         workers: How many Ray workers share the clips. By default this process does the work.
         cluster: The address of a running Ray cluster, or `auto`.
+
+    Example:
+        `score_method("t7", "data/T7/soccer", videos="videos", name="mine")`
     """
 
     name: str | None = None

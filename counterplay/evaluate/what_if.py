@@ -36,6 +36,9 @@ class Scores(Shown):
         possible_motion: The share of the players' motion that is within human limits. Only if calibrated.
         iou_over_time: Each frame's mean IoU, up to the last frame with a box. None in a frame without one.
         edited_iou_over_time: The same for the moved players.
+
+    Example:
+        `simulate_play("scene", "play.yaml", "what_if", score=True).scores.video_miou`
     """
 
     video_miou: float

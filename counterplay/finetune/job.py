@@ -52,6 +52,9 @@ class Finetuning:
         resumed_from: The step; 0 unless an earlier run was carried on.
         loss: The mean over the last epoch's worth of steps.
         validation: The last validation's figure by name. Empty without one, and in all but the first process.
+
+    Example:
+        `finetune_lora("data/T7/soccer", "runs/t7").lora`
     """
 
     lora: Path

@@ -18,6 +18,9 @@ class TrainingSettings:
         rank: None trains every weight instead of a LoRA.
         weight_decay: AdamW's.
         anneal: Let the learning rate fall evenly to 0 at the last step.
+
+    Example:
+        `TrainingSettings(rank=16, epochs=1)`
     """
 
     rank: int | None = 32

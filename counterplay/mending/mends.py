@@ -38,7 +38,11 @@ class Relabelling:
 
 @dataclass(frozen=True)
 class Mend(ABC):
-    """A correction of a scene's tracks, for `mend_tracks`. Ids are those of the scene's `preview.png`."""
+    """A correction of a scene's tracks, for `mend_tracks`. Ids are those of the scene's `preview.png`.
+
+    Example:
+        `mend_tracks(scene, Join(3, 12), Delete(9))`
+    """
 
     def __post_init__(self) -> None:
         for name, value in asdict(self).items():
@@ -52,6 +56,7 @@ class Mend(ABC):
         """Raises a `SceneError` if the mend does not fit the scene."""
 
     def content(self) -> dict[str, Any]:
+        """Its kind and arguments, as the scene stores them."""
         return {"kind": next(name for name, kind in KINDS.items() if isinstance(self, kind)), **asdict(self)}
 
 

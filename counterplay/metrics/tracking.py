@@ -11,7 +11,11 @@ from counterplay.core.tracks import Tracks
 
 @dataclass(frozen=True)
 class TrackingScores:
-    """Fractions, of which 1 is best. Only MOTA can fall below 0."""
+    """Fractions, of which 1 is best. Only MOTA can fall below 0.
+
+    Example:
+        `tracking_scores(truth, found).hota`
+    """
 
     hota: float
     mota: float

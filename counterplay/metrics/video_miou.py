@@ -30,6 +30,9 @@ class VideoMiou:
         pairs: Reference id to predicted id. If it is empty, the benchmark counts the clip as failed.
         items: The number of items.
         frames: The number of frames that have a box on either side.
+
+    Example:
+        `video_miou(asked, found).holistic`
     """
 
     holistic: float

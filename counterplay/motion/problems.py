@@ -19,6 +19,9 @@ class Problem:
         start: Seconds from the scene's first frame.
         end: The same for the stretch's last frame.
         text: The warning, as a sentence.
+
+    Example:
+        `[problem.text for problem in check_play("scene", "play.yaml")]`
     """
 
     kind: Kind

@@ -23,7 +23,11 @@ from counterplay.workflows.checking import check_play
 
 @dataclass(frozen=True, eq=False)
 class Moment(Shown):
-    """The `picture` of a `scene` and a `play` at the frame nearest a time, and the play's `problems`."""
+    """The `picture` of a `scene` and a `play` at the frame nearest a time, and the play's `problems`.
+
+    Example:
+        `show("scene", at=2.0).picture`
+    """
 
     scene: Scene
     play: Play | Tracks | None

@@ -16,6 +16,9 @@ class BallEvent(Strict):
         shoot: A landmark's name, or a spot in the play's units. Pixels are those of the frame at `t`.
         flight: Seconds on the way. By default they follow from the distance.
         height: Metres, whatever the play's units, that it rises above the straight line between its ends.
+
+    Example:
+        `Play().pass_to(3, 2.0).ball[0].receiver`
     """
 
     t: float = Field(ge=0)
@@ -45,6 +48,7 @@ class BallEvent(Strict):
         return self
 
     def content(self) -> dict[str, Any]:
+        """The event as a play's file holds it."""
         return self.model_dump(mode="json", by_alias=True, exclude_none=True)
 
 

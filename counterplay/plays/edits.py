@@ -33,7 +33,11 @@ _MOST_WAYPOINTS_TOLD = 4
 
 
 class Waypoint(Strict):
-    """At `t` seconds the player's feet are at `to`. Pixels are those of the frame shown then."""
+    """At `t` seconds the player's feet are at `to`. Pixels are those of the frame shown then.
+
+    Example:
+        `Waypoint(t=1.0, to=(420, 310))`
+    """
 
     t: Seconds
     to: Place
@@ -54,6 +58,9 @@ class Edit(Strict):
             they keep between that player and that place.
         delay: How much later they run their real path.
         remove: Whether they are painted out.
+
+    Example:
+        `Play().delay(3, 0.5).players[3].delay`
     """
 
     start: Seconds = Field(default=0.0, alias="from")
@@ -152,7 +159,11 @@ class Edit(Strict):
 
 
 class Copy(Strict):
-    """A new player who looks like `of` and makes that run, from the place `at` or at an `offset`."""
+    """A new player who looks like `of` and makes that run, from the place `at` or at an `offset`.
+
+    Example:
+        `Copy(of=3, offset=(40, 0))`
+    """
 
     of: int
     at: Place | None = None
@@ -176,6 +187,9 @@ class Goal(Strict):
         start_box: Shown to a generator in place of their tracked box in the first frame.
         action: A word for the prompt, such as "Drive".
         jersey: Their shirt number for the prompt. 23 is written as "#23".
+
+    Example:
+        `Goal(to=(610, 280), action="shoots")`
     """
 
     to: Place | None = None
@@ -186,6 +200,7 @@ class Goal(Strict):
 
     @property
     def feet(self) -> Place:
+        """Where the player ends: `to`, or the middle of the bottom edge of `box`."""
         left, _, right, bottom = self.box or (0, 0, 0, 0)
         return self.to or ((left + right) / 2, bottom)
 

@@ -17,7 +17,11 @@ class Strict(BaseModel):
 
 
 class Beside(Strict):
-    """A landmark or a zone's middle, plus metres along the court's axes."""
+    """A landmark or a zone's middle, plus metres along the court's axes.
+
+    Example:
+        `Beside(at="centre", offset=(2, -1))`
+    """
 
     at: Name
     offset: Pair = (0.0, 0.0)

@@ -102,6 +102,7 @@ class Play(Strict, Shown):
 
     @property
     def is_from_file(self) -> bool:
+        """Whether it was loaded from a file."""
         return self._source is not None
 
     @classmethod

@@ -41,7 +41,11 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class QuestionSet:
-    """What `make_questions` wrote."""
+    """What `make_questions` wrote.
+
+    Example:
+        `make_questions("scene", "quiz").counts`
+    """
 
     file: Path
     counts: dict[str, int]

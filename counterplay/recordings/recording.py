@@ -18,7 +18,11 @@ class RecordingError(CounterplayError):
 
 @dataclass(frozen=True, eq=False)
 class Trace:
-    """Where one player or the ball was. `times` are seconds, and rise."""
+    """Where one player or the ball was. `times` are seconds, and rise.
+
+    Example:
+        `recording.players["7"].at(np.array([0.5, 1.0]))`
+    """
 
     times: Array
     places: Array
@@ -37,7 +41,11 @@ class Trace:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Recording:
-    """Tracking data, in seconds from its first sample and metres from a corner, with x along the length."""
+    """Tracking data, in seconds from its first sample and metres from a corner, with x along the length.
+
+    Example:
+        `read_recording("goal.csv", court="soccer").teams`
+    """
 
     name: str
     read_as: str
@@ -55,4 +63,5 @@ class Recording:
 
     @property
     def duration(self) -> float:
+        """Seconds until the players' last sample."""
         return max(float(trace.times[-1]) for trace in self.players.values())

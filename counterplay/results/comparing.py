@@ -53,6 +53,9 @@ class RunComparison(list[Difference], Shown):
     """A difference for each metric, between the runs `first` and `second`.
 
     `gaps` has the clips that each run lacks, and `unshared` the metrics that only one has.
+
+    Example:
+        `Store().compare("wan", "frozen").cautions`
     """
 
     def __init__(self, first: str, second: str) -> None:
@@ -62,6 +65,7 @@ class RunComparison(list[Difference], Shown):
 
     @property
     def cautions(self) -> list[str]:
+        """In sentences: why the runs are not comparable, and what only one of them has."""
         reasons = dict.fromkeys(reason for one in self for reason in one.mismatches)
         return [
             *(f"Not comparable: {reason}." for reason in reasons),

@@ -27,7 +27,11 @@ class Tally:
 
 @dataclass(frozen=True)
 class Listing:
-    """A run's figures, as `Store.list` gives them."""
+    """A run's figures, as `Store.list` gives them.
+
+    Example:
+        `Store().list()[0].figures`
+    """
 
     id: int | None
     """None for a published figure, which is in no store."""
@@ -39,6 +43,7 @@ class Listing:
 
     @property
     def headline(self) -> str | None:
+        """The metric that it is ranked by. None if it has no figure."""
         return next(iter(self.figures), None)
 
     @property
@@ -48,6 +53,7 @@ class Listing:
         return f"{mark} from {self.run.source}" if self.run.kind == "quoted" and self.run.source else mark
 
     def as_json(self) -> dict[str, Any]:
+        """The run as `results list --json` prints it."""
         fields = {key: value for key, value in vars(self.run).items() if key not in ("clips", "exhibits")}
         return {
             "id": self.id,

@@ -30,7 +30,11 @@ class RankedRow:
 
 @dataclass(frozen=True)
 class RankedTable(Shown):
-    """The runs that agree on everything that bears on one metric, best first."""
+    """The runs that agree on everything that bears on one metric, best first.
+
+    Example:
+        `Store().leaderboard(metric="hota")[0].rows`
+    """
 
     metric: str
     league: League
@@ -47,24 +51,29 @@ class RankedTable(Shown):
 
     @property
     def task(self) -> str:
+        """The task that its runs share."""
         return self.conditions["task"]
 
     @property
     def title(self) -> str:
+        """The task and the metric, in words."""
         direction = " (lower is better)" if self.lower_is_better else ""
         return f"{self.task} {describe(self.metric).title}{direction}"
 
     @property
     def is_headline(self) -> bool:
+        """Whether its metric is the headline of any of its runs."""
         return any(row.listing.headline == self.metric for row in self.rows)
 
     @property
     def shown_conditions(self) -> dict[str, str]:
+        """What its runs share, and what they leave unstated where other tables differ."""
         stated = {key: value for key, value in self.conditions.items() if key != "task"}
         return stated | {key: UNSTATED for key in self.differs if key not in stated}
 
     @property
     def cautions(self) -> list[str]:
+        """What to know before reading the ranks, in sentences."""
         cautions = [_WHY_APART[self.league]] if self.league in _WHY_APART else []
         if self.differs:
             cautions.append(f"Ranked apart from other tables, which differ in {', '.join(self.differs)}.")
@@ -79,6 +88,7 @@ class RankedTable(Shown):
         return cautions
 
     def as_json(self) -> dict[str, Any]:
+        """The table as `results list --json` prints it."""
         rows = [
             {"rank": row.rank, "id": row.listing.id, "name": row.listing.run.name}
             | {"kind": row.listing.run.kind, "source": row.listing.run.source}

@@ -185,6 +185,7 @@ class Scene(Shown):
 
     @cached_property
     def ground(self) -> Ground:
+        """The camera's motion and the ground plane, as estimated without a calibration."""
         return Ground(Camera(self.size, self._geometry["to_reference"]), self._geometry["height_plane"])
 
     @property
@@ -204,6 +205,7 @@ class Scene(Shown):
 
     @cached_property
     def mattes(self) -> Mattes:
+        """Which pixels belong to whom, as in `scene.mattes[frame].body(player)`."""
         with _undamaged(self.folder / MATTES), self._reading(MATTES) as path:
             return Mattes.load(path)
 

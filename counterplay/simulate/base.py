@@ -38,6 +38,9 @@ class Request:
         scene: The real clip, with its tracks and mattes. Only for generators that need it, and never in
             a benchmark.
         changes: With `scene`: for each player whom `tracks` take off their real boxes, a mask of the frames.
+
+    Example:
+        `request.tracks.at(0)`
     """
 
     first_frame: Image

@@ -50,6 +50,9 @@ class Sweep(Shown):
         videos: Each row's video.
         player: Whose outcomes the table has.
         at: The time in seconds at which the distance is measured.
+
+    Example:
+        `sweep_play("scene", None, {"3.delay": [0, 0.5, 1]}).table`
     """
 
     table: pd.DataFrame

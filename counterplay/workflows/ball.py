@@ -36,6 +36,9 @@ class FoundBall:
         missing: The stretches in which it was not found.
         carriers: Each player who has it, with the stretch.
         points: The time and the pixel of every point given so far.
+
+    Example:
+        `find_ball("scene").missing`
     """
 
     tracks: Tracks

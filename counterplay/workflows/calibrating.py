@@ -47,7 +47,11 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, kw_only=True)
 class Calibrated(Shown):
-    """A calibration and its errors. The figures are of `frame`, in which the points were marked."""
+    """A calibration and its errors. The figures are of `frame`, in which the points were marked.
+
+    Example:
+        `calibrate("scene", "points.yaml").error_m`
+    """
 
     calibration: Calibration = field(repr=False)
     frame: int
@@ -74,10 +78,12 @@ class Calibrated(Shown):
 
     @property
     def focal_px(self) -> float:
+        """The focal length in pixels."""
         return float(self.calibration.focals[self.frame])
 
     @property
     def camera_centre(self) -> list[float]:
+        """Where the camera is: x, y and z in the court's metres."""
         return self.calibration.centres[self.frame].tolist()
 
 

@@ -54,6 +54,9 @@ class Conditioning:
         players: Ids, in the order of their colours or points.
         window: The corners of the scene's picture, where another generator's may have bars around it.
         notices: What was changed to fit, and what could not be expressed.
+
+    Example:
+        `write_conditioning("scene", "play.yaml", output="inputs").prompt`
     """
 
     method: str

@@ -20,7 +20,11 @@ _BY_SUFFIX = {".txt": "svi", ".csv": "supervision", ".xml": "cvat", ".zip": "cva
 
 @dataclass(frozen=True)
 class Conversion:
-    """What `convert_boxes` wrote: `rows` boxes of `tracks` tracks. `size` is None if nothing told it."""
+    """What `convert_boxes` wrote: `rows` boxes of `tracks` tracks. `size` is None if nothing told it.
+
+    Example:
+        `convert_boxes("annotations.zip", "boxes.txt").rows`
+    """
 
     output: Path
     from_format: str

@@ -69,6 +69,9 @@ class Diagnosis:
         memory_gigabytes: Main memory.
         free_gigabytes: On the cache's disk.
         problems: All that is wrong with the machine or the install, each with its cure.
+
+    Example:
+        `diagnose().problems`
     """
 
     versions: dict[str, str | None]

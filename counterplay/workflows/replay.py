@@ -54,6 +54,9 @@ class Replay:
         left_out: Those who are recorded in this stretch, but never in the picture.
         in_view: The share of the players' recorded positions that are in the picture.
         ball_in_view: The same for the ball. None if none is recorded.
+
+    Example:
+        `replay_recording("scene", recording).play`
     """
 
     play: Play

@@ -60,6 +60,9 @@ class Simulation(Shown):
         tracks: Where the play asked each player to be.
         scores: None unless they were asked for.
         problems: What is impossible or suspect in the play.
+
+    Example:
+        `simulate_play("scene", "play.yaml", "what_if").video`
     """
 
     video: Path

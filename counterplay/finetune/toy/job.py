@@ -47,6 +47,9 @@ class ToyScores(Shown):
         passes_fast: The same with the `fast` preset.
         t8_without_lora: T8's last-frame mIoU; and `t8_with_lora`, with the LoRA.
         t8_clip_without_lora: Video mIoU of those T8 videos; and `t8_clip_with_lora`, with the LoRA.
+
+    Example:
+        `train_toy("toy").miou_after`
     """
 
     miou_before: float

@@ -53,6 +53,9 @@ class Options(BaseModel):
         tile: Run the VAE on overlapping tiles.
         attention: One of diffusers' attention back ends, such as `xformers`. By default torch's own.
         compile: Compile the transformer's blocks.
+
+    Example:
+        `simulate_play(scene, play, "out", generator="wan", settings={"preset": "fast"})`
     """
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
@@ -102,10 +105,12 @@ class Options(BaseModel):
 
     @property
     def recipe(self) -> SamplingRecipe:
+        """The preset's way of sampling, with the settings that were given in its place."""
         return replace(PRESETS[self.preset], **self._given_fields_of(SamplingRecipe))
 
     @property
     def runtime(self) -> Runtime:
+        """The settings that say how the model is run."""
         return Runtime(**self._given_fields_of(Runtime))
 
     def _given_fields_of(self, kind: type) -> dict[str, Any]:

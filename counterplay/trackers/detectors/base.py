@@ -17,7 +17,11 @@ MIN_SCORE = 0.2
 
 
 class ObjectClass(IntEnum):
-    """What a box shows. `PERSON` is anyone whose role the detector does not tell."""
+    """What a box shows. `PERSON` is anyone whose role the detector does not tell.
+
+    Example:
+        `found[found.classes == ObjectClass.BALL]`
+    """
 
     PERSON = 0
     PLAYER = 1
@@ -66,6 +70,7 @@ class Detections:
 
     @classmethod
     def concatenate(cls, parts: Iterable["Detections"]) -> "Detections":
+        """The detections of all parts, in order."""
         found = [vars(part) for part in (cls(np.zeros((0, 4)), np.zeros(0)), *parts)]
         return cls(**{name: np.concatenate([part[name] for part in found]) for name in found[0]})
 
@@ -92,12 +97,19 @@ class Detector(Protocol):
 
     It has a `name`, which the scene records, and `detect`, which takes an RGB picture (height, width, 3).
     If it also has `detect_each(images)`, which yields their `Detections` in order, that is used instead.
+
+    Example:
+        `track_clip("clip.mp4", "scene", detector=load_detector())`
     """
 
     @property
-    def name(self) -> str: ...
+    def name(self) -> str:
+        """What the scene records as its detector."""
+        ...
 
-    def detect(self, image: Image) -> Detections: ...
+    def detect(self, image: Image) -> Detections:
+        """What is found in an RGB picture, with boxes in its pixels."""
+        ...
 
 
 class NamedDetector:
