@@ -14,12 +14,12 @@ import numpy as np
 
 from counterplay import Tracks
 from counterplay.conditioning.control import signed
-from counterplay.conditioning.tasks import TRACKS_TASK
 from counterplay.core.pictures import boxes_mask
 from counterplay.finetune.toy.detection import whole_clip_miou
 from counterplay.finetune.toy.model import load_toy
 from counterplay.finetune.toy.world import FRAMES, SIZE, ToyPlay, toy_plays
 from counterplay.io.pictures import write_png
+from counterplay.io.svi.tasks import TRACKS_TASK
 from counterplay.simulate import Request
 from counterplay.simulate.wan.generator import Wan
 from counterplay.simulate.wan.options import Options

@@ -9,6 +9,7 @@ from typer import Argument, Option
 import counterplay
 from counterplay.cli.options import ClusterAddress, DetectorName, Output, WorkerCount, parse_size
 from counterplay.cli.terminal import Answer
+from counterplay.io.svi.tasks import GOALS_TASK, TRACKS_TASK
 
 
 def dataset(
@@ -44,8 +45,8 @@ def dataset(
         cluster=cluster,
     )
     lines = [
-        f"{output / task / sport}: " + ", ".join(f"{count} {split}" for split, count in clips.items())
-        for task, clips in (("T7", made.t7), ("T8", made.t8))
+        f"{output / task.folder / sport}: " + ", ".join(f"{count} {split}" for split, count in clips.items())
+        for task, clips in ((TRACKS_TASK, made.t7), (GOALS_TASK, made.t8))
     ]
     if made.skipped:
         lines.append("Skipped: " + ", ".join(f"{why} {seconds:g} s" for why, seconds in made.skipped.items()))

@@ -23,9 +23,9 @@ from counterplay.cli.options import (
 from counterplay.cli.terminal import Answer
 from counterplay.core.errors import ScoringError
 from counterplay.core.wording import counted
-from counterplay.evaluate.tasks import TASK_NAMES
+from counterplay.evaluate.tasks import task_names
 
-TaskName = StrEnum("TaskName", {name: name for name in TASK_NAMES})  # type: ignore[misc]
+TaskName = StrEnum("TaskName", {name: name for name in task_names()})  # type: ignore[misc]
 
 
 class ProtocolName(StrEnum):

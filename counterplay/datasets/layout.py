@@ -23,13 +23,12 @@ from counterplay.io.inputs import parse_json, why_unread
 from counterplay.io.outputs import check_output, scratch_folder
 from counterplay.io.outputs.drafts import flush, link_or_copy
 from counterplay.io.outputs.ownership import Owner
+from counterplay.io.svi.tasks import GOALS_TASK, TASK_FOLDERS, TRACKS_TASK, Task
 from counterplay.io.text import read_text
 
-TASKS = ("T7", "T8")
 _CLIPS_IN_A_BUCKET = 1000
 #: Of a video's digest, which names its work folder.
 _NAME_LENGTH = 16
-_TEST_LISTS = {"T7": (100,), "T8": (100, 1000)}
 _COMMAND = "dataset"
 _UNFINISHED, _LOCK = ".unfinished", ".dataset.lock"
 
@@ -38,7 +37,7 @@ def read_manifest(folder: Path) -> DatasetManifest | None:
     """None where a new data set may go."""
     manifest = DatasetManifest.read(folder / MANIFEST) if (folder / MANIFEST).is_file() else None
     if not (manifest and manifest.has_clips):
-        check_output(folder, by=_COMMAND, names=TASKS if manifest else [*TASKS, MANIFEST])
+        check_output(folder, by=_COMMAND, names=TASK_FOLDERS if manifest else [*TASK_FOLDERS, MANIFEST])
     return manifest
 
 
@@ -46,8 +45,7 @@ class DatasetFolder:
     def __init__(self, folder: Path, manifest: DatasetManifest, inputs: Iterable[Path] = ()) -> None:
         self.folder, self.manifest = folder, manifest
         self._owner = Owner(folder, _COMMAND, tuple(inputs))
-        self._homes = {task: folder / task / manifest.settings.sport for task in TASKS}
-        self._captions = self._homes["T8"] / "captions.json"
+        self._captions = self._home(GOALS_TASK) / "captions.json"
 
     def work_folder(self, video: Video) -> Path:
         return self.folder / _UNFINISHED / video.digest[:_NAME_LENGTH]
@@ -68,8 +66,8 @@ class DatasetFolder:
             with self._replacing(self._captions) as draft:
                 new = {clip: caption for clip, caption in captions.items() if clip not in known}
                 draft.write_text(json.dumps(known | new, indent=2) + "\n", encoding="utf-8")
-            self._enlist("T7", video, list(waiting))
-            self._enlist("T8", video, list(captions))
+            self._enlist(TRACKS_TASK, video, list(waiting))
+            self._enlist(GOALS_TASK, video, list(captions))
         for _, place in places:
             shutil.rmtree(place, ignore_errors=True)
         if video.finished:
@@ -93,13 +91,13 @@ class DatasetFolder:
             raise TrainingError(f"{self._captions} must map clip ids to captions. {cure}")
         return entries
 
-    def listed(self, task: str, name: str) -> list[str]:
+    def listed(self, task: Task, name: str) -> list[str]:
         return re.findall(r"(?<!\d)\d{7}(?!\d)", _text_of(self._list(task, name)))
 
     def _move_in(self, places: dict[str, Path]) -> None:
         """Nothing moves unless all can: a file of the user's may have the name of a new clip."""
         targets = {
-            source: [self._file(task, clip, source) for task in TASKS]
+            source: [self._file(task, clip, source) for task in (TRACKS_TASK, GOALS_TASK)]
             for clip, place in places.items()
             for source in (place / name for name in (CLIP, BACKGROUND, BOXES))
             if source.exists()
@@ -117,20 +115,23 @@ class DatasetFolder:
             first.parent.mkdir(parents=True, exist_ok=True)
             source.replace(first)
 
-    def _file(self, task: str, clip: str, source: Path) -> Path:
-        bucket = f"{int(clip) // _CLIPS_IN_A_BUCKET:02d}"
-        return self._homes[task] / source.stem / bucket / f"{clip}{source.suffix}"
+    def _home(self, task: Task) -> Path:
+        return self.folder / task.folder / self.manifest.settings.sport
 
-    def _enlist(self, task: str, video: Video, clips: list[str]) -> None:
+    def _file(self, task: Task, clip: str, source: Path) -> Path:
+        bucket = f"{int(clip) // _CLIPS_IN_A_BUCKET:02d}"
+        return self._home(task) / source.stem / bucket / f"{clip}{source.suffix}"
+
+    def _enlist(self, task: Task, video: Video, clips: list[str]) -> None:
         for split in SPLITS:
             self._append(task, split, clips if split == video.split else [])
-        for most in _TEST_LISTS[task]:
+        for most in task.test_sizes:
             name = f"test_{most}"
             free = max(most - len(self.listed(task, name)), 0) if video.split == "test" else 0
             room = min(len(clips), free)
             self._append(task, name, [clips[row] for row in np.arange(room) * len(clips) // max(room, 1)])
 
-    def _append(self, task: str, name: str, clips: list[str]) -> None:
+    def _append(self, task: Task, name: str, clips: list[str]) -> None:
         known, path = set(self.listed(task, name)), self._list(task, name)
         new = [clip for clip in clips if clip not in known]
         if new or not path.exists():
@@ -138,8 +139,8 @@ class DatasetFolder:
             with self._replacing(path) as draft:
                 draft.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
 
-    def _list(self, task: str, name: str) -> Path:
-        return self._homes[task] / "splits" / f"{name}.txt"
+    def _list(self, task: Task, name: str) -> Path:
+        return self._home(task) / "splits" / f"{name}.txt"
 
     @contextmanager
     def _replacing(self, target: Path) -> Iterator[Path]:

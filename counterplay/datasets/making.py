@@ -11,11 +11,12 @@ from counterplay.core.arrays import Size
 from counterplay.core.errors import TrainingError, VideoError
 from counterplay.core.notices import warning_once
 from counterplay.core.progress import steps
-from counterplay.datasets.layout import TASKS, DatasetFolder, opened, read_manifest
+from counterplay.datasets.layout import DatasetFolder, opened, read_manifest
 from counterplay.datasets.manifest import MANIFEST, SPLITS, DatasetManifest, DatasetSettings, Video
 from counterplay.datasets.process_video import process_video
 from counterplay.datasets.sharding import PendingVideo, process_on_workers
 from counterplay.io.digests import digest_of
+from counterplay.io.svi.tasks import VIDEO_TASKS
 from counterplay.io.video.decoding import VideoFile
 from counterplay.trackers import Detector, load_detector
 from counterplay.trackers.workers import for_workers
@@ -150,14 +151,17 @@ def _add(layout: DatasetFolder, path: Path, video: Video, detector: Detector) ->
 
 def _summary(layout: DatasetFolder, failed: dict[str, str]) -> Dataset:
     layout.captions()
-    t7, t8 = ({str(split): len(layout.listed(task, split)) for split in SPLITS} for task in TASKS)
+    counts = {
+        name: {str(split): len(layout.listed(task, split)) for split in SPLITS}
+        for name, task in VIDEO_TASKS.items()
+    }
     frames: Counter[str] = Counter()
     for stretch in (stretch for video in layout.manifest.videos for stretch in video.stretches):
         if stretch.skipped:
             frames[stretch.skipped] += stretch.stop - stretch.first
     fps = layout.manifest.settings.fps
     skipped = {reason: round(count / fps, 2) for reason, count in frames.most_common()}
-    return Dataset(layout.folder, t7, t8, skipped, failed)
+    return Dataset(layout.folder, skipped=skipped, failed=failed, **counts)
 
 
 def _check_splits(dataset: Dataset, manifest: DatasetManifest) -> None:

@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from counterplay.cluster import Failed, Job, Workers
-from counterplay.conditioning.tasks import TASK_INPUTS, TaskInputs
 from counterplay.core.arrays import Image
 from counterplay.core.errors import ScoringError
 from counterplay.core.tracks import Tracks
 from counterplay.evaluate.box_reading import BoxReader
 from counterplay.io.svi.captions import Caption
-from counterplay.io.svi.splits import Split, SplitClip, some_of
+from counterplay.io.svi.splits import ClipSet, SplitClip, some_of
+from counterplay.io.svi.tasks import Task
 from counterplay.io.video import Clip, read_clip, write_video
 from counterplay.results.runs import Kind
 from counterplay.simulate import Request, load_generator
@@ -24,7 +24,7 @@ BASELINES: dict[str, Kind] = {"ceiling": "ceiling", "cutout": "floor", "frozen":
 
 
 def write_baseline(
-    name: str, split: Split, reader: BoxReader, folder: Path, workers: Workers
+    name: str, split: ClipSet, reader: BoxReader, folder: Path, workers: Workers
 ) -> dict[str, Path]:
     """One video for each clip, by id."""
     for needed in ("video", "background") if name == "cutout" else ("video",):
@@ -34,7 +34,7 @@ def write_baseline(
                 f"`baseline={name!r}` needs a reference with the data set's {home}/, and there is none "
                 f"for {some_of(lacking)}."
             )
-    job, videos = _Baseline(name, TASK_INPUTS[split.task], reader, folder), {}
+    job, videos = _Baseline(name, split.task, reader, folder), {}
     outcomes = workers.map(job, list(split.clips.values()), f"Making the {name} videos")
     for clip, outcome in zip(split.clips, outcomes, strict=True):
         if isinstance(outcome, Failed):
@@ -46,7 +46,7 @@ def write_baseline(
 @dataclass(frozen=True)
 class _Baseline(Job[SplitClip, Path]):
     name: str
-    task: TaskInputs
+    task: Task
     reader: BoxReader
     folder: Path
 

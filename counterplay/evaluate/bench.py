@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from counterplay.cluster import Reloadable, Workers, open_workers
 from counterplay.core.errors import OutputError, ScoringError
@@ -11,7 +11,7 @@ from counterplay.evaluate.bench_folders import BenchFolder
 from counterplay.evaluate.box_reading import BoxReader
 from counterplay.evaluate.generating import generate_split
 from counterplay.evaluate.method import score_method
-from counterplay.io.svi.splits import Split, Task, open_split
+from counterplay.io.svi.splits import ClipSet, open_split
 from counterplay.metrics.pairing import Protocol
 from counterplay.results.runs import Run
 from counterplay.simulate.base import Generator, settings_of
@@ -59,7 +59,7 @@ def run_benchmark(
         run = run_benchmark("t7", "data/T7/soccer", "videos", generator="cutout")
         ```
     """
-    clips, folder = open_split(cast(Task, task), Path(data), split), BenchFolder(Path(output))
+    clips, folder = open_split(task, Path(data), split), BenchFolder(Path(output))
     _keep_out_of_the_data(folder.path, Path(data), clips)
     folder.check(clips.clips)
     maker = Reloadable.of(partial(load_current, generator, settings), partial(_describe, generator, settings))
@@ -100,7 +100,7 @@ def _describe(name: str, given: Mapping[str, Any] | None, generator: Generator) 
     return {"code": code_of(name, settings).digest, "settings": settings}
 
 
-def _keep_out_of_the_data(output: Path, data: Path, split: Split) -> None:
+def _keep_out_of_the_data(output: Path, data: Path, split: ClipSet) -> None:
     """Every folder among the real videos is read as a bucket of them, so ours would break the data set."""
     place = output.resolve()
     if place == data.resolve():

@@ -20,7 +20,7 @@ from counterplay.evaluate.records import BENCH_RECORD, VideoRecord, differing, r
 from counterplay.io.digests import digest_of
 from counterplay.io.inputs import parse_json, read_bytes
 from counterplay.io.outputs import check_output, locked, output_folder, staged_file
-from counterplay.io.svi.splits import Split, some_of
+from counterplay.io.svi.splits import ClipSet, some_of
 from counterplay.io.video import write_video
 from counterplay.simulate.identity import Identity
 from counterplay.simulate.identity.files import Writes
@@ -96,11 +96,11 @@ class BenchFolder:
             with output_folder(self.path / clip, by="bench", recognise=_recognised) as draft:
                 shutil.copyfile(self.video(clip), draft / _OUTDATED)
 
-    def name_run(self, split: Split, name: str) -> None:
+    def name_run(self, split: ClipSet, name: str) -> None:
         with staged_file(self.path / _RUN_NAMES) as draft:
             draft.write_text(json.dumps(self._run_names() | {split.digest: masked(name)}), encoding="utf-8")
 
-    def run_name(self, split: Split) -> str | None:
+    def run_name(self, split: ClipSet) -> str | None:
         """What `bench` called its run on that split, so that later metrics join that run."""
         name = self._run_names().get(split.digest)
         return name if isinstance(name, str) else None

@@ -12,7 +12,6 @@ from pathlib import Path
 
 import numpy as np
 
-from counterplay.conditioning.tasks import TASK_INPUTS
 from counterplay.core.arrays import Array, Size
 from counterplay.core.box_tables import BoxTable
 from counterplay.core.boxes import areas
@@ -22,7 +21,7 @@ from counterplay.io.boxes import read_boxes
 from counterplay.io.boxes.base import log as reader_log
 from counterplay.io.svi.bulk_boxes import read_many
 from counterplay.io.svi.official_boxes import read_published
-from counterplay.io.svi.splits import Split, SplitClip, some_of
+from counterplay.io.svi.splits import ClipSet, SplitClip, some_of
 from counterplay.io.video.decoding import VideoFile
 from counterplay.metrics.last_frame_miou import LAST_FRAME
 from counterplay.metrics.pairing import Protocol
@@ -84,12 +83,12 @@ class BoxReader:
                 raise error
         return boxes, errors
 
-    def check_references(self, split: Split) -> None:
+    def check_references(self, split: ClipSet) -> None:
         """Raise what would stop the scoring, before the long work. A broken video fails only its own clip."""
         if self.protocol == "official":
             return
         clips = [replace(clip, video=None) for clip in split.clips.values()]
-        if not TASK_INPUTS[split.task].shows_tracks:
+        if not split.task.shows_tracks:
             require_captions(clips)
         with _only_notices(lambda record: False):  # the scoring gives them
             for first in range(0, len(clips), _REFERENCES_AT_ONCE):

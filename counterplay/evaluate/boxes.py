@@ -19,7 +19,7 @@ from counterplay.core.progress import steps
 from counterplay.evaluate.box_reading import BoxReader, each_notice_once, without_a_broken_video
 from counterplay.evaluate.official_files import spreads
 from counterplay.evaluate.video_rules import BatchScores, VideoRules
-from counterplay.io.svi.splits import Split, SplitClip, some_of
+from counterplay.io.svi.splits import ClipSet, SplitClip, some_of
 from counterplay.metrics.last_frame_miou import LAST_FRAME
 from counterplay.metrics.pairing import Protocol
 from counterplay.results.catalogue import TASKS
@@ -77,7 +77,7 @@ class _Totals:
 
 def score_boxes(
     rules: VideoRules,
-    split: Split,
+    split: ClipSet,
     predictions: Mapping[str, Path],
     reader: BoxReader,
     failures: Mapping[str, str],
@@ -128,11 +128,11 @@ def score_boxes(
                 results[clip.id] = ClipResult(status, values, note=note)
             totals.add(batch, foreign, native, np.array([bool(results[clip.id].values) for clip in clips]))
     _give_notices(results, totals, protocol)
-    ending = {} if rules.inputs.shows_tracks else {"last_frame": totals.last_frame}
-    return BoxScores(results, _summary(split.task, results, protocol) | ending, totals.iou_over_time())
+    ending = {} if rules.task.shows_tracks else {"last_frame": totals.last_frame}
+    return BoxScores(results, _summary(split.task.name, results, protocol) | ending, totals.iou_over_time())
 
 
-def refuse_the_reference(split: Split, files: Iterable[Path]) -> None:
+def refuse_the_reference(split: ClipSet, files: Iterable[Path]) -> None:
     """Raise if one of a method's files is a box file or a real clip of the split, under any name."""
     own = {
         _identity(path): path for clip in split.clips.values() for path in (clip.boxes, clip.video) if path
@@ -157,7 +157,7 @@ def _status(path: Path) -> os.stat_result | None:
         return None  # Reading it names the cause.
 
 
-def check_ids(split: Split, given: set[str]) -> None:
+def check_ids(split: ClipSet, given: set[str]) -> None:
     strays = sorted(given - split.clips.keys())
     if len(strays) == len(given):
         raise ScoringError(
@@ -168,7 +168,7 @@ def check_ids(split: Split, given: set[str]) -> None:
         log.warning("Not in the split %s, so not scored: %s.", split.name, some_of(strays))
 
 
-def _groups(split: Split, paths: Mapping[str, Path]) -> list[list[SplitClip]]:
+def _groups(split: ClipSet, paths: Mapping[str, Path]) -> list[list[SplitClip]]:
     largest = max((status.st_size for path in paths.values() if (status := _status(path))), default=0)
     count = min(_BATCH_CLIPS, 1 + _BATCH_BYTES // max(largest, 1))
     clips = list(split.clips.values())

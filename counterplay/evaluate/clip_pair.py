@@ -11,7 +11,8 @@ from counterplay.core.tracks import Tracks
 from counterplay.evaluate.box_reading import BoxReader
 from counterplay.evaluate.resize_mode import PictureFit
 from counterplay.io.digests import digest_of
-from counterplay.io.svi.splits import SplitClip, Task
+from counterplay.io.svi.splits import SplitClip
+from counterplay.io.svi.tasks import Task
 from counterplay.io.video import Clip, read_clip
 from counterplay.metrics.feature_similarity import VideoPair
 
@@ -68,7 +69,7 @@ class ClipPair:
         boxes += [self.predicted.box, self.predicted.frame, self.predicted.id]
         boxes += [box for target in self.clip.targets for box in (target.start, target.end)]
         return [
-            [self.task, self.reader.protocol, self.last_frame, self.fit and vars(self.fit)],
+            [self.task.name, self.reader.protocol, self.last_frame, self.fit and vars(self.fit)],
             [path and digest_of(path) for path in files],
             [column.tolist() for column in boxes],
         ]

@@ -5,7 +5,6 @@ from itertools import islice
 
 import numpy as np
 
-from counterplay.conditioning.tasks import TASK_INPUTS
 from counterplay.core.arrays import Array, Boxes, Image
 from counterplay.core.errors import BoxFileError, VideoError
 from counterplay.core.pictures import shrunk, size_of
@@ -24,7 +23,7 @@ _BLANK = np.full((370, 640, 3), INK, np.uint8)
 
 def worst_clips(results: Mapping[str, ClipResult], submission: Submission, count: int) -> dict[str, bytes]:
     """Videos of those with the lowest box score, among the clips that have boxes to show."""
-    metric = TASKS[submission.split.task].box_metrics[0]
+    metric = TASKS[submission.split.task.name].box_metrics[0]
     ranked = sorted(submission.tracks, key=lambda clip: results[clip].values.get(metric, 0))
     filmed = ((clip, _example_video(submission.pair(clip))) for clip in ranked)
     return dict(islice(((clip, video) for clip, video in filmed if video), count))
@@ -56,6 +55,6 @@ def _pictures(pair: ClipPair) -> Iterator[Image]:
 
 
 def _asked(pair: ClipPair, frame: int) -> Boxes:
-    if TASK_INPUTS[pair.task].shows_tracks:
+    if pair.task.shows_tracks:
         return pair.reference.at(frame).box
     return np.reshape([each.start if frame == 0 else each.end for each in pair.clip.targets], (-1, 4))

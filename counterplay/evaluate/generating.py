@@ -12,7 +12,6 @@ import numpy as np
 
 from counterplay.cluster import Failed, Job, Reloadable, Workers
 from counterplay.conditioning.control import prompt_for_goals, prompt_for_tracks
-from counterplay.conditioning.tasks import TASK_INPUTS
 from counterplay.core.arrays import Array, Image
 from counterplay.core.errors import ModelError, OutputError
 from counterplay.core.parallel import in_parallel
@@ -20,7 +19,7 @@ from counterplay.core.progress import steps
 from counterplay.core.secrets import masking_errors
 from counterplay.evaluate.bench_folders import INPUTS, BenchFolder, ClipSpec
 from counterplay.io.digests import digest_if_readable, short_digest
-from counterplay.io.svi.splits import Split, SplitClip
+from counterplay.io.svi.splits import ClipSet, SplitClip
 from counterplay.io.video.clip import stack_frames
 from counterplay.simulate.base import Generator, Request, frames_from
 from counterplay.simulate.identity import Identity
@@ -33,7 +32,7 @@ log = logging.getLogger(__name__)
 
 
 def generate_split(
-    split: Split,
+    split: ClipSet,
     folder: BenchFolder,
     name: str,
     generator: Reloadable[Generator],
@@ -50,7 +49,7 @@ def generate_split(
     due = [(split.clips[clip], specs[clip]) for clip in changes]
 
     prompts = [prompt_for_goals(clip.caption) for clip, _ in due if clip.caption]
-    if TASK_INPUTS[split.task].shows_tracks and split.sport:
+    if split.task.shows_tracks and split.sport:
         prompts.append(prompt_for_tracks(split.sport))
     job = _Generating(replace(split, clips={}), folder, generator, identity, prompts, settings["seed"])
     failures = {}
@@ -65,7 +64,7 @@ def generate_split(
 
 @dataclass(frozen=True)
 class _Generating(Job[tuple[SplitClip, ClipSpec], None]):
-    split: Split
+    split: ClipSet
     folder: BenchFolder
     generator: Reloadable[Generator]
     identity: Identity

@@ -22,7 +22,7 @@ from counterplay.evaluate.settings import MetricSettings
 from counterplay.evaluate.submissions import Submission
 from counterplay.evaluate.video_rules import VideoRules
 from counterplay.io.digests import digest_of, short_digest
-from counterplay.io.svi.splits import Split, some_of
+from counterplay.io.svi.splits import ClipSet, some_of
 from counterplay.metrics.embedder import Embedder
 from counterplay.metrics.limb_motion import limb_likeness, limb_motion
 from counterplay.metrics.perceptual import load_lpips
@@ -53,7 +53,7 @@ class ClipMeasure:
 Measures = dict[str, ClipMeasure]
 
 
-def chosen_metrics(rules: VideoRules, split: Split, settings: MetricSettings, has_videos: bool) -> set[str]:
+def chosen_metrics(rules: VideoRules, split: ClipSet, settings: MetricSettings, has_videos: bool) -> set[str]:
     """Naming an instrument asks for its metric. `all` takes goal accuracy only with a judge."""
     known = [*_OF_VIDEOS, *rules.own_metrics]
     names = {settings.metrics} if isinstance(settings.metrics, str) else set(settings.metrics)
@@ -66,7 +66,7 @@ def chosen_metrics(rules: VideoRules, split: Split, settings: MetricSettings, ha
     wanted |= {metric for metric, instrument in implied.items() if instrument}
     if unknown := sorted(wanted - set(known)):
         raise ScoringError(
-            f"{split.task} has no metric {unknown[0]!r}. Choose from: {', '.join(known)}, all."
+            f"{split.task.name} has no metric {unknown[0]!r}. Choose from: {', '.join(known)}, all."
         )
     for metric in sorted(wanted & _OF_VIDEOS.keys()):
         if not has_videos:
@@ -170,7 +170,7 @@ def _features(rules: VideoRules, settings: MetricSettings) -> ClipMeasure | None
     except InstrumentError as error:
         log.warning("No feature similarity is reported. %s", error)
         return None
-    headline = next(iter(TASKS[rules.inputs.name].similarity_metrics))
+    headline = next(iter(TASKS[rules.task.name].similarity_metrics))
     return ClipMeasure(
         lambda pair: similarity_values(rules.similarity(pair, embedder, in_place)),
         metrics=[headline, "detection_rate", *["gt_box_siglip_mean"] * in_place],

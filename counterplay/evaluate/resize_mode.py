@@ -12,7 +12,7 @@ from counterplay.core.arrays import Array, Boxes, Image, Size
 from counterplay.core.boxes import window
 from counterplay.core.errors import ScoringError, VideoError
 from counterplay.core.pictures import grey, resized, size_of
-from counterplay.io.svi.splits import Split, some_of
+from counterplay.io.svi.splits import ClipSet, some_of
 from counterplay.io.video import read_clip
 
 KINDS = ("crop", "stretch")
@@ -53,7 +53,7 @@ class PictureFit:
 
 
 def find_fits(
-    split: Split, videos: Mapping[str, Path], asked: str | None, real_size: Size | None
+    split: ClipSet, videos: Mapping[str, Path], asked: str | None, real_size: Size | None
 ) -> tuple[dict[str, PictureFit], dict[str, str]]:
     """Each readable video's fit, and why the others cannot be read. `real_size` stands in for a real clip."""
     fits: dict[str, PictureFit] = {}

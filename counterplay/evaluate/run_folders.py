@@ -4,11 +4,11 @@ import shutil
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from counterplay.conditioning.tasks import TASK_INPUTS
 from counterplay.core.errors import StoreError
 from counterplay.evaluate.official_files import FILES, official_files
 from counterplay.io.outputs import check_output, output_folder
 from counterplay.io.outputs.ownership import Owner, is_plain_file, no_newer_than
+from counterplay.io.svi.tasks import VIDEO_TASKS
 from counterplay.results.runs import Run
 
 _RECORD, _TRACKS = "run.json", "eval_results"
@@ -60,7 +60,7 @@ def _is_our_trackers(run: Run) -> bool:
 def _recognised(folder: Path) -> list[str]:
     """The official scorer's reports have the same names, so ours are known by following from the run."""
     run = _recorded(folder)
-    if run is None or run.task not in TASK_INPUTS:
+    if run is None or run.task not in VIDEO_TASKS:
         return []
     files = official_files(run.task, run.summary, run.clips)
     reports = [name for name in files if is_plain_file(folder, name)]

@@ -9,14 +9,14 @@ from counterplay.evaluate.box_reading import BoxReader
 from counterplay.evaluate.clip_pair import ClipPair
 from counterplay.evaluate.resize_mode import PictureFit, find_fits
 from counterplay.io.boxes import write_boxes
-from counterplay.io.svi.splits import Split
+from counterplay.io.svi.splits import ClipSet
 
 
 @dataclass(frozen=True)
 class Submission:
     """Each mapping is by clip."""
 
-    split: Split
+    split: ClipSet
     reader: BoxReader
     videos: dict[str, Path]
     tracks: dict[str, Path]

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from counterplay.conditioning.tasks import TaskInputs
 from counterplay.core.arrays import Array
 from counterplay.core.box_tables import BoxTable
 from counterplay.evaluate.box_reading import BoxReader
 from counterplay.evaluate.clip_pair import ClipPair
 from counterplay.io.svi.splits import SplitClip
+from counterplay.io.svi.tasks import Task
 from counterplay.metrics.embedder import Embedder
 
 
@@ -30,7 +30,7 @@ class BatchScores:
 
 
 class VideoRules(ABC):
-    inputs: TaskInputs
+    task: Task
     #: What `metrics=` takes for this task, besides those of every video task.
     own_metrics: tuple[str, ...]
 

@@ -22,7 +22,7 @@ from counterplay.evaluate.submissions import Submission
 from counterplay.evaluate.video_rules import VideoRules
 from counterplay.evaluate.video_tracks import named_tracker, with_our_tracks
 from counterplay.io.outputs import scratch_folder
-from counterplay.io.svi.splits import Split, find_tracks, find_videos, open_split
+from counterplay.io.svi.splits import ClipSet, find_tracks, find_videos, open_split
 from counterplay.results.masking import without_secrets
 from counterplay.results.runs import Run
 from counterplay.trackers import load_detector
@@ -30,12 +30,19 @@ from counterplay.trackers.detectors import DEFAULT_HUB_MODEL
 from counterplay.trackers.workers import for_workers
 
 
-def score_videos(rules: VideoRules, reference: Path, settings: ScoreSettings) -> Run:
+class VideoTask(VideoRules):
+    """A task that asks for videos. All such tasks share their stages, and differ in their rules."""
+
+    def score(self, reference: Path, settings: ScoreSettings) -> Run:
+        return _score_videos(self, reference, settings)
+
+
+def _score_videos(rules: VideoRules, reference: Path, settings: ScoreSettings) -> Run:
     method, measuring, record = settings.method, settings.measuring, settings.run
 
     # 1. Check what can be checked before any work.
     _check_choices(settings)
-    split = open_split(rules.inputs.name, reference, measuring.split)
+    split = open_split(rules.task.name, reference, measuring.split)
     metrics = chosen_metrics(rules, split, measuring, has_videos=bool(method.videos or method.baseline))
     if record.output is not None:
         check_run_folder(Path(record.output), metrics, () if method.tracks else split.clips)
@@ -87,7 +94,7 @@ def _check_choices(settings: ScoreSettings) -> None:
 
 
 def _gathered(
-    method: MethodOutputs, split: Split, reader: BoxReader, scratch: Path, workers: Workers
+    method: MethodOutputs, split: ClipSet, reader: BoxReader, scratch: Path, workers: Workers
 ) -> Submission:
     videos = write_baseline(method.baseline, split, reader, scratch, workers) if method.baseline else {}
     if given := method.videos:
@@ -117,7 +124,7 @@ def _tracked(
     return replace(submission, failures={**submission.failures, **(method.failures or {})}), instruments
 
 
-def _name(settings: ScoreSettings, split: Split) -> str:
+def _name(settings: ScoreSettings, split: ClipSet) -> str:
     name, method = settings.run.name, settings.method
     if isinstance(method.videos, Mapping):
         return name or method.baseline or "videos"
@@ -132,7 +139,7 @@ def _run_of_boxes(
     scores = score_boxes(rules, split, submission.tracks, reader, submission.failures, made)
     return Run(
         name=name,
-        task=split.task,
+        task=split.task.name,
         split=f"{split.sport}/{split.name}" if split.sport else split.name,
         protocol=STRICT if reader.protocol == "strict" else reader.protocol,
         reference=split.digest,

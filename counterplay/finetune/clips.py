@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from counterplay.conditioning import control
-from counterplay.conditioning.tasks import TASK_INPUTS, slots_of
+from counterplay.conditioning.tasks import slots_of
 from counterplay.core.arrays import Array, Size
 from counterplay.core.errors import TrainingError
 from counterplay.core.limits import MOST_FRAMES, PICTURE_LIMIT, is_too_large
 from counterplay.core.wording import counted
 from counterplay.finetune.readers import reader_named
 from counterplay.io.digests import digest_of
-from counterplay.io.svi.splits import Split, SplitClip
+from counterplay.io.svi.splits import ClipSet, SplitClip
 from counterplay.io.video import read_clip
 from counterplay.simulate.base import Request
 from counterplay.simulate.requests import read_real, request_for
@@ -35,7 +35,7 @@ class Videos(NamedTuple):
 
 @dataclass(frozen=True)
 class TrainingClips:
-    split: Split
+    split: ClipSet
     size: Size = (832, 480)
     #: The most. A shorter clip keeps the 4k+1 frames that it has.
     frames: int = 81
@@ -53,7 +53,7 @@ class TrainingClips:
                 f"Clips of {size} with {frames} frames are over {PICTURE_LIMIT}, or of {MOST_FRAMES} frames. "
                 "Give a smaller `size=` or fewer `frames=`."
             )
-        if TASK_INPUTS[self.split.task].shows_tracks and not self.split.sport:
+        if self.split.task.shows_tracks and not self.split.sport:
             raise TrainingError(
                 "The prompt names the sport, and the data's folder is not T7/<sport>/. Give `sport=`."
             )
@@ -64,7 +64,7 @@ class TrainingClips:
 
     def digest(self, clip: SplitClip) -> str:
         """Of all that its videos are made from, wherever the files lie and whatever they are called."""
-        boxes = clip.boxes if TASK_INPUTS[self.split.task].shows_tracks else None
+        boxes = clip.boxes if self.split.task.shows_tracks else None
         files = [clip.video, clip.background, boxes]
         goals = [(target.start.tolist(), target.end.tolist()) for target in clip.targets]
         recipe = (self.size, self.frames, self.reader, goals, [file and digest_of(file) for file in files])

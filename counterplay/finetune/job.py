@@ -8,7 +8,6 @@ from pathlib import Path
 
 from accelerate import PartialState
 
-from counterplay.conditioning.tasks import TASK_INPUTS
 from counterplay.core import progress
 from counterplay.core.arrays import Size
 from counterplay.core.errors import OutputError, ScoringError, TrainingError
@@ -20,12 +19,13 @@ from counterplay.finetune.latents import CachedExamples, LatentCache, Timing
 from counterplay.finetune.needs import require_memory
 from counterplay.finetune.processes import join_processes, my_share
 from counterplay.finetune.screening import each_clip
-from counterplay.finetune.settings import EPOCHS, TrainingSettings
+from counterplay.finetune.settings import TrainingSettings
 from counterplay.finetune.training import plan, train
 from counterplay.finetune.validation import VALIDATION, Scorer, Validation, some_clips
 from counterplay.io.digests import digest_of, short_digest
 from counterplay.io.outputs.disks import Demand, require_room
-from counterplay.io.svi.splits import Split, Task, open_split
+from counterplay.io.svi.splits import ClipSet, open_split
+from counterplay.io.svi.tasks import TRACKS_TASK, TaskName, task_named
 from counterplay.models.devices import choose_device, probe_cuda
 from counterplay.results import Store
 from counterplay.simulate.wan.generator import Wan
@@ -69,7 +69,7 @@ def finetune_lora(
     data: str | Path,
     output: str | Path,
     *,
-    task: Task = "t7",
+    task: TaskName = TRACKS_TASK.name,
     split: str | None = None,
     sport: str | None = None,
     size: Size = TrainingClips.size,
@@ -140,7 +140,7 @@ def finetune_lora(
     settings = TrainingSettings(
         rank=rank_of(start, rank) if start else _OFFICIAL.rank if rank is None else rank,
         learning_rate=learning_rate,
-        epochs=EPOCHS[TASK_INPUTS[task]] if epochs is None else epochs,
+        epochs=trained_on.task.epochs if epochs is None else epochs,
         steps=steps,
         batch_size=batch_size,
         accumulation=accumulation,
@@ -214,21 +214,21 @@ def finetune_lora(
 
 
 def _splits(
-    task: Task,
+    task: str,
     data: Path,
     sport: str | None,
     split: str | None,
     val_split: str | None,
     val_clips: int,
     validate_every: int | None,
-) -> tuple[Split, Split | None]:
+) -> tuple[ClipSet, ClipSet | None]:
     """What to train on, and what to validate on."""
     if val_clips < 0:
         raise TrainingError(f"`val_clips=` is {val_clips}. Give a number of clips, or 0 for no validation.")
     root = data.parent if data.is_file() else data
-    has_lists = any(any(root.glob(f"{above}splits")) for above in ("", "*/", f"{task.upper()}/*/"))
+    has_lists = any(any(root.glob(f"{above}splits")) for above in ("", "*/", f"{task_named(task).folder}/*/"))
 
-    def opened(name: str | None) -> Split:
+    def opened(name: str | None) -> ClipSet:
         found = open_split(task, data, name)
         return replace(found, sport=sport or found.sport)
 
@@ -267,7 +267,7 @@ def _checkpoints(
 def _about(clips: TrainingClips, start: Path | None) -> dict[str, str]:
     sport = {"sport": clips.split.sport} if clips.split.sport else {}
     return sport | {
-        "task": clips.split.task,
+        "task": clips.split.task.name,
         "size": "{}x{}".format(*clips.size),
         "most_frames": str(clips.frames),
         "reader": clips.reader,

@@ -3,10 +3,9 @@
 import math
 from dataclasses import dataclass
 
-from counterplay.conditioning.tasks import GOALS_TASK, TRACKS_TASK
 from counterplay.core.errors import TrainingError
+from counterplay.io.svi.tasks import TRACKS_TASK
 
-EPOCHS = {TRACKS_TASK: 3, GOALS_TASK: 5}
 _WARM_UP_STEPS, _WARM_UP_SHARE = 5, 1 / 3
 
 
@@ -27,7 +26,7 @@ class TrainingSettings:
     learning_rate: float = 1e-4
     weight_decay: float = 0.01
     anneal: bool = False
-    epochs: int = EPOCHS[TRACKS_TASK]
+    epochs: int = TRACKS_TASK.epochs
     steps: int | None = None
     batch_size: int = 1
     accumulation: int = 1

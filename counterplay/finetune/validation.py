@@ -14,7 +14,7 @@ from counterplay.finetune.checkpoints import COMMAND
 from counterplay.finetune.processes import shared_map
 from counterplay.io.outputs import output_file
 from counterplay.io.outputs.drafts import clear_dead_drafts
-from counterplay.io.svi.splits import Split, SplitClip
+from counterplay.io.svi.splits import ClipSet, SplitClip
 from counterplay.io.video import write_video
 from counterplay.results import Store
 from counterplay.results.catalogue import TASKS
@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 VALIDATION, _FIGURES = "validation", "figures.json"
 
 
-def some_clips(split: Split, count: int) -> Split:
+def some_clips(split: ClipSet, count: int) -> ClipSet:
     """Spread evenly, since neighbouring ids come from one match."""
     ids = list(split.clips)
     chosen = [ids[index] for index in np.linspace(0, len(ids) - 1, min(count, len(ids))).astype(int)]
@@ -44,7 +44,7 @@ class Scorer:
 
 @dataclass(frozen=True)
 class Validation:
-    split: Split
+    split: ClipSet
     #: The training run's.
     folder: Path
     #: None in all processes but the first, which only help to generate.
@@ -53,7 +53,7 @@ class Validation:
     def run(self, step: int, generator: Generator, settings: Mapping[str, object]) -> dict[str, float]:
         """A step that has been scored before is not scored again."""
         videos = self.folder / VALIDATION / f"step-{step:06}"
-        metric = TASKS[self.split.task].box_metrics[0]
+        metric = TASKS[self.split.task.name].box_metrics[0]
         clear_dead_drafts(videos)
         if (videos / _FIGURES).is_file():
             return _read_figures(videos / _FIGURES, metric)
@@ -71,7 +71,7 @@ class Validation:
         with output_file(listing, by=COMMAND) as draft:
             draft.write_text("".join(f"{clip}\n" for clip in self.split.clips), encoding="utf-8")
         run = score_method(
-            self.split.task,
+            self.split.task.name,
             self.scorer.data,
             videos=videos,
             split=str(listing.absolute()),

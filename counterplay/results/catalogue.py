@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from counterplay.io.svi.tasks import GOALS_TASK, TRACKS_TASK
+
 
 @dataclass(frozen=True)
 class Metric:
@@ -84,8 +86,8 @@ _WAN, _PAPER = "Wan 2.1, fine-tuned", "the SVI-Bench paper, arXiv 2605.31529"
 #: The folders that the official scorers write.
 MIOU, FEATURES, GOALS = "video_miou_results", "feature_sim", "goal_accuracy_results"
 
-TASKS = {
-    "t7": TaskFacts(
+TASKS: dict[str, TaskFacts] = {
+    TRACKS_TASK.name: TaskFacts(
         "Motion-conditioned generation",
         box_metrics=("holistic_video_miou", "avg_frame_miou"),
         box_counts=("total_pairs", "num_frames", "num_tracks_matched"),
@@ -106,7 +108,7 @@ TASKS = {
             ("soccer", _WAN, _PAPER, {"holistic_video_miou": 0.611}),
         ),
     ),
-    "t8": TaskFacts(
+    GOALS_TASK.name: TaskFacts(
         "Goal-conditioned generation",
         box_metrics=("last_frame_miou",),
         box_counts=("num_gt_players", "num_matched"),

@@ -3,12 +3,11 @@
 import numpy as np
 
 from counterplay.conditioning.control import held_to, prompt_for_goals, prompt_for_tracks
-from counterplay.conditioning.tasks import TASK_INPUTS
 from counterplay.core.errors import ScoringError
 from counterplay.core.tracks import Tracks
 from counterplay.io.svi.captions import Caption
 from counterplay.io.svi.official_boxes import published_tracks
-from counterplay.io.svi.splits import Split, SplitClip
+from counterplay.io.svi.splits import ClipSet, SplitClip
 from counterplay.io.video import Clip, read_clip
 from counterplay.simulate.base import Request
 
@@ -19,13 +18,13 @@ def read_real(clip: SplitClip) -> Clip:
     return read_clip(clip.video)
 
 
-def request_for(split: Split, clip: SplitClip, real: Clip) -> Request:
+def request_for(split: ClipSet, clip: SplitClip, real: Clip) -> Request:
     """Of the `real` clip, only the first frame, the rate and the length are passed on."""
     if clip.background is None:
         raise ScoringError(f"Clip {clip.id} has no video in backgrounds/. Unpack the rest of the data set.")
     empty = read_clip(clip.background, size=real.size, max_frames=len(real)).frames
     background = empty[np.minimum(np.arange(len(real)), len(empty) - 1)]
-    if TASK_INPUTS[split.task].shows_tracks and clip.boxes:
+    if split.task.shows_tracks and clip.boxes:
         tracks = held_to(published_tracks(clip.boxes), len(real))
         prompt = prompt_for_tracks(split.sport) if split.sport else None
     elif clip.caption:

@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -12,6 +13,7 @@ from counterplay.datasets.layout import opened
 from counterplay.datasets.manifest import SPLITS, DatasetManifest, DatasetSettings, Stretch, Video
 from counterplay.datasets.process_video import BACKGROUND, BOXES, CLIP, GOALS, stretch_folder
 from counterplay.io.svi.captions import Caption, Target, write_captions
+from counterplay.io.svi.tasks import TRACKS_TASK
 
 GOAL = Caption("Go.", (Target(np.array([0.1, 0.1, 0.2, 0.3]), np.array([0.5, 0.1, 0.6, 0.3])),))
 
@@ -68,7 +70,7 @@ def test_a_bucket_is_the_id_over_the_size_of_the_first(tmp_path, monkeypatch):
 
 
 def test_a_short_test_list_spreads_over_the_match_and_stays_once_full(tmp_path, monkeypatch):
-    monkeypatch.setitem(layout_module._TEST_LISTS, "T7", (3,))
+    monkeypatch.setattr(layout_module, "TRACKS_TASK", replace(TRACKS_TASK, test_sizes=(3,)))
     for count in (1, 6, 7, 56, 2):
         add(tmp_path, count)
     assert listed(tmp_path, "T7", "test") == [*range(1, 7), 70, 71]

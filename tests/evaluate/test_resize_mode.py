@@ -4,7 +4,8 @@ import pytest
 
 from counterplay.core.errors import ScoringError
 from counterplay.evaluate.resize_mode import PictureFit, find_fits
-from counterplay.io.svi.splits import Split, SplitClip
+from counterplay.io.svi.splits import ClipSet, SplitClip
+from counterplay.io.svi.tasks import TRACKS_TASK
 from counterplay.io.video import write_video
 
 
@@ -30,7 +31,7 @@ def fits_of(match, clip, tmp_path):
     def find(names, asked=None, real=clip):
         for name in set(names) & set(pictures):
             write_video(tmp_path / f"{name}.mp4", [pictures[name]] * 2, 15, crf=28)
-        split = Split("t7", "all", {name: SplitClip(name, video=real) for name in names})
+        split = ClipSet(TRACKS_TASK, "all", {name: SplitClip(name, video=real) for name in names})
         fits, failures = find_fits(split, {name: tmp_path / f"{name}.mp4" for name in names}, asked, None)
         return {name: fit.kind for name, fit in fits.items()} | dict.fromkeys(failures)
 

@@ -23,7 +23,7 @@ def test_an_unknown_option_or_task_is_named_with_the_choices():
         score_method("t0", "data", videos="videos")
 
 
-def test_a_task_is_one_file_and_one_name(tmp_path, monkeypatch):
+def test_a_task_is_one_file(tmp_path, monkeypatch):
     (tmp_path / "t0.py").write_text(
         "from counterplay.results import Run\n"
         "class Naming:\n"
@@ -32,7 +32,6 @@ def test_a_task_is_one_file_and_one_name(tmp_path, monkeypatch):
         "TASK = Naming()\n"
     )
     monkeypatch.setattr(tasks, "__path__", [*tasks.__path__, str(tmp_path)])
-    monkeypatch.setattr(tasks, "TASK_NAMES", (*tasks.TASK_NAMES, "t0"))
     assert score_method("t0", "test", name="mine") == Run(
         name="mine", task="t0", split="test", protocol="own"
     )

@@ -7,4 +7,4 @@ from counterplay.evaluate.tasks import load_task
 
 def score_boxes(split, tracks, protocol, *, failures=None, generated=None, **reading):
     reader = BoxReader(protocol, **reading)
-    return boxes.score_boxes(load_task(split.task), split, tracks, reader, failures or {}, generated)
+    return boxes.score_boxes(load_task(split.task.name), split, tracks, reader, failures or {}, generated)

@@ -1,18 +1,28 @@
-"""The benchmark's tasks. Each is a module here that defines `TASK`, and a name in `TASK_NAMES`."""
+"""The benchmark's tasks. Each is a module here, under the task's name, that defines `TASK`."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING
+from pathlib import Path
+from pkgutil import iter_modules
+from typing import TYPE_CHECKING, Protocol
 
 from counterplay.core.errors import ScoringError
 
 if TYPE_CHECKING:
-    from counterplay.evaluate.tasks.base import BenchmarkTask
+    from counterplay.evaluate.settings import ScoreSettings
+    from counterplay.results.runs import Run
 
-TASK_NAMES = ("t7", "t8")
+
+class BenchmarkTask(Protocol):
+    def score(self, reference: Path, settings: "ScoreSettings") -> "Run":
+        """Score what `settings.method` names against the task's data at `reference`."""
 
 
-def load_task(name: str) -> "BenchmarkTask":
+def task_names() -> list[str]:
+    return [module.name for module in iter_modules(__path__)]
+
+
+def load_task(name: str) -> BenchmarkTask:
     """A task is imported only when it is scored, so that it adds nothing to the start-up of the others."""
-    if name not in TASK_NAMES:
-        raise ScoringError(f"The task is {name!r}. Choose {' or '.join(TASK_NAMES)}.")
+    if name not in task_names():
+        raise ScoringError(f"The task is {name!r}. Choose {' or '.join(task_names())}.")
     return import_module(f"{__name__}.{name}").TASK

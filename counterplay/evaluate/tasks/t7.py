@@ -4,20 +4,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from counterplay.conditioning.tasks import TRACKS_TASK
 from counterplay.core.box_tables import BoxTable
 from counterplay.evaluate.box_reading import BoxReader
 from counterplay.evaluate.clip_pair import ClipPair
-from counterplay.evaluate.tasks.base import VideoTask
 from counterplay.evaluate.video_rules import BatchScores
+from counterplay.evaluate.video_scoring import VideoTask
 from counterplay.io.svi.splits import SplitClip
+from counterplay.io.svi.tasks import TRACKS_TASK
 from counterplay.metrics.embedder import Embedder
 from counterplay.metrics.feature_similarity import t7_similarity
 from counterplay.metrics.video_miou import official_video_mious, pair_whole_tracks, strict_video_mious
 
 
 class MotionConditioned(VideoTask):
-    inputs = TRACKS_TASK
+    task = TRACKS_TASK
     own_metrics = ("tracking", "features_in_place")
 
     def score_batch(self, clips: Sequence[SplitClip], predicted: BoxTable, reader: BoxReader) -> BatchScores:

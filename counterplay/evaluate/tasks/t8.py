@@ -4,21 +4,21 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from counterplay.conditioning.tasks import GOALS_TASK
 from counterplay.core.box_tables import BoxTable
 from counterplay.core.errors import VideoError
 from counterplay.evaluate.box_reading import BoxReader, require_captions
 from counterplay.evaluate.clip_pair import ClipPair
-from counterplay.evaluate.tasks.base import VideoTask
 from counterplay.evaluate.video_rules import BatchScores
+from counterplay.evaluate.video_scoring import VideoTask
 from counterplay.io.svi.splits import SplitClip
+from counterplay.io.svi.tasks import GOALS_TASK
 from counterplay.metrics.embedder import Embedder
 from counterplay.metrics.feature_similarity import t8_similarity
 from counterplay.metrics.last_frame_miou import LAST_FRAME, last_frame_mious, match_targets
 
 
 class GoalConditioned(VideoTask):
-    inputs = GOALS_TASK
+    task = GOALS_TASK
     own_metrics = ("goals",)
 
     def score_batch(self, clips: Sequence[SplitClip], predicted: BoxTable, reader: BoxReader) -> BatchScores:

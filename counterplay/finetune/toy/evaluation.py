@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from counterplay.conditioning.tasks import TaskInputs
 from counterplay.core.arrays import Array
 from counterplay.core.progress import quietly, steps
 from counterplay.finetune.toy.detection import last_frame_miou, whole_clip_miou
 from counterplay.finetune.toy.world import ToyPlay
+from counterplay.io.svi.tasks import Task
 from counterplay.simulate.wan.pipeline import FunControlPipeline
 from counterplay.simulate.wan.settings import PRESETS
 
@@ -26,7 +26,7 @@ class ToyEvaluation:
 def evaluate(
     toy: FunControlPipeline,
     plays: list[ToyPlay],
-    task: TaskInputs,
+    task: Task,
     preset: str = "official",
     *,
     shuffled: bool = False,

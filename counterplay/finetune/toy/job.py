@@ -9,7 +9,6 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from counterplay.conditioning.tasks import GOALS_TASK, TRACKS_TASK, TaskInputs
 from counterplay.core.arrays import Array, Boxes, Image
 from counterplay.core.errors import TrainingError
 from counterplay.core.pictures import size_of
@@ -23,6 +22,7 @@ from counterplay.io.inputs import parse_json
 from counterplay.io.outputs import output_folder
 from counterplay.io.outputs.ownership import no_newer_than
 from counterplay.io.pictures import write_png
+from counterplay.io.svi.tasks import GOALS_TASK, TRACKS_TASK, Task
 from counterplay.io.video import write_video
 from counterplay.overlays.drawing import INK, WHITE, draw_box, draw_label
 
@@ -151,7 +151,7 @@ def _recognised(folder: Path) -> list[str]:
     return []
 
 
-def _control(play: ToyPlay, task: TaskInputs) -> Array:
+def _control(play: ToyPlay, task: Task) -> Array:
     return ((play.inputs(task)[0] + 1) * 127.5).astype(np.uint8)
 
 

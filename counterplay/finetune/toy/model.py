@@ -7,7 +7,6 @@ from pathlib import Path
 import torch
 
 from counterplay.conditioning.control import prompt_for_goals, signed
-from counterplay.conditioning.tasks import GOALS_TASK, TRACKS_TASK, TaskInputs
 from counterplay.core.errors import ModelError
 from counterplay.core.progress import steps
 from counterplay.finetune.adapters import save_lora
@@ -18,6 +17,7 @@ from counterplay.finetune.toy.encoders import IMAGE_WIDTH, TEXT_WIDTH, HashedWor
 from counterplay.finetune.toy.world import ToyPlay
 from counterplay.finetune.training import train
 from counterplay.io.outputs import scratch_folder
+from counterplay.io.svi.tasks import GOALS_TASK, TRACKS_TASK, Task
 from counterplay.simulate.wan.loading import load_transformer
 from counterplay.simulate.wan.pipeline import NEGATIVE_PROMPT, FunControlPipeline
 from counterplay.simulate.wan.settings import Runtime
@@ -87,9 +87,7 @@ def _pipeline_of(transformer: FunControlTransformer) -> FunControlPipeline:
     return FunControlPipeline(transformer, LinearCodec(), HashedWords(), Thumbnail())
 
 
-def _train(
-    toy: FunControlPipeline, plays: Iterable[ToyPlay], task: TaskInputs, settings: TrainingSettings
-) -> None:
+def _train(toy: FunControlPipeline, plays: Iterable[ToyPlay], task: Task, settings: TrainingSettings) -> None:
     examples = []
     for index, play in enumerate(steps(plays, "Encoding plays")):
         control, context, prompt = play.inputs(task)

@@ -7,11 +7,12 @@ from itertools import islice
 import numpy as np
 
 from counterplay.conditioning.control import context_video, control_video, prompt_for_goals, prompt_for_tracks
-from counterplay.conditioning.tasks import TaskInputs, slots_of
+from counterplay.conditioning.tasks import slots_of
 from counterplay.core.arrays import Array, Boxes
 from counterplay.core.boxes import grown, intersections, window
 from counterplay.core.tracks import Tracks
 from counterplay.io.svi.captions import Caption, Target
+from counterplay.io.svi.tasks import Task
 
 SIZE, FRAMES, PLAYERS = (112, 64), 13, 2
 #: A kit says nothing of its wearer's colour slot, so only the first frame shows who wears which.
@@ -35,7 +36,7 @@ class ToyPlay:
         runs = (self.tracks.of(player).box for player in self.tracks.ids)
         return Caption("Both players run straight.", tuple(Target(run[0], run[-1]) for run in runs))
 
-    def inputs(self, task: TaskInputs) -> tuple[Array, Array, str]:
+    def inputs(self, task: Task) -> tuple[Array, Array, str]:
         """The control video, the context video and the prompt."""
         frames = len(self.video)
         slots = slots_of(self.tracks if task.shows_tracks else self.goals, frames)

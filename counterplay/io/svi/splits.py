@@ -7,23 +7,17 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import AnyStr, Literal
+from typing import AnyStr
 
 from counterplay.core.errors import ScoringError
 from counterplay.io import scene_files
 from counterplay.io.inputs import read_bytes, why_unread
 from counterplay.io.svi.captions import Caption, Captions, Target
 from counterplay.io.svi.id_lists import listed_ids
+from counterplay.io.svi.tasks import TASK_FOLDERS, Task, task_named
 from counterplay.io.text import read_text
 
-Task = Literal["t7", "t8"]
-
-_DEFAULT_SPLIT = {"t7": "test_100", "t8": "test_1000"}
 _BOX_SUFFIXES = (".txt", ".csv", ".tsv", ".xml", ".zip", ".json")
-_EXPECTED = {
-    "t7": "Give the data set's folder, which holds T7/<sport>/bboxes/, or a folder of <ID>.txt box files.",
-    "t8": "Give the data set's folder, which holds T8/basketball/captions.json, or a captions.json.",
-}
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +40,9 @@ class SplitClip:
 
 
 @dataclass(frozen=True)
-class Split:
+class ClipSet:
+    """The clips of one split of one task."""
+
     task: Task
     name: str
     #: Sorted by id.
@@ -59,9 +55,9 @@ class Split:
     @cached_property
     def digest(self) -> str:
         """Changes with the ids and the answers (T7's box files, T8's targets), not with where they lie."""
-        digest = hashlib.sha256(self.task.encode())
+        digest = hashlib.sha256(self.task.name.encode())
         for clip in self.clips.values():
-            if self.task == "t7" and clip.boxes:
+            if self.task.shows_tracks and clip.boxes:
                 answers = _read(clip.boxes, read_bytes)
             else:
                 corners = [box for target in clip.targets for box in (target.start, target.end)]
@@ -71,37 +67,36 @@ class Split:
         return digest.hexdigest()[:16]
 
 
-def open_split(task: Task, reference: Path, name: str | None = None) -> Split:
+def open_split(task_name: str, reference: Path, name: str | None = None) -> ClipSet:
     """Open a data-set folder in the benchmark's layout, a folder of scenes or box files, or captions.json.
 
     `name` is a list of ids: one in the data set's splits/, or a path. By default a data set is scored on
     the benchmark's own test split, and anything else on all that it holds.
     """
-    if task not in _DEFAULT_SPLIT:
-        raise ScoringError(f"The task is {task!r}. Choose t7 or t8.")
+    task = task_named(task_name)
     home = _home(task, reference)
     captions_file = reference if reference.is_file() else home / "captions.json"
-    captions = Captions(captions_file) if task == "t8" else None
-    if task == "t7" and not (home / "bboxes").is_dir():
+    captions = None if task.shows_tracks else Captions(captions_file)
+    if task.shows_tracks and not (home / "bboxes").is_dir():
         boxes = _by_id(_files(home, ".txt"))
     else:
         boxes = _bucketed(home / "bboxes", ".txt")
     videos, backgrounds = _bucketed(home / "clips", ".mp4"), _bucketed(home / "backgrounds", ".mp4")
-    if task == "t7" and not boxes.keys() - {"boxes"} and (scenes := _scenes(home)):
+    if task.shows_tracks and not boxes.keys() - {"boxes"} and (scenes := _scenes(home)):
         boxes, videos, backgrounds = (
             {clip: f"{folder}{os.sep}{file}" for clip, folder in scenes.items()}
             for file in (scene_files.BOXES, scene_files.CLIP, scene_files.BACKGROUND)
         )
 
     if name is None and reference.is_dir() and (home / "splits").is_dir():
-        name = _DEFAULT_SPLIT[task]
+        name = f"test_{task.test_sizes[-1]}"
     listing = None if name is None else _find_list(home / "splits", name)
     known = set(captions.ids if captions else boxes)
     ids = listed_ids(_read(listing, read_text), listing, known) if listing else known
     if not ids:
-        cure = _cure_for_empty(listing, home / "splits") if listing else _EXPECTED[task]
+        cure = _cure_for_empty(listing, home / "splits") if listing else f"Give {task.layout}."
         raise ScoringError(f"{listing or reference} has no clips. {cure}")
-    if task == "t7" and (unknown := sorted(ids - boxes.keys())):
+    if task.shows_tracks and (unknown := sorted(ids - boxes.keys())):
         raise ScoringError(
             f"{listing} lists {some_of(unknown)}, for which {home} has no box file. Unpack the rest of the "
             "data set, or mend the list; ids keep their leading zeros."
@@ -114,14 +109,15 @@ def open_split(task: Task, reference: Path, name: str | None = None) -> Split:
         return SplitClip(clip_id, box_file, video, background, captions.get(clip_id) if captions else None)
 
     real_home = home.resolve()
-    if real_home.parent.name in {"T7", "T8"} - {task.upper()}:
-        log.warning("%s holds data for %s, but the task is %s.", home, real_home.parent.name, task.upper())
-    return Split(
+    is_in_a_data_set = real_home.parent.name in TASK_FOLDERS
+    if is_in_a_data_set and real_home.parent.name != task.folder:
+        log.warning("%s holds data for %s, but the task is %s.", home, real_home.parent.name, task.folder)
+    return ClipSet(
         task=task,
         name=listing.stem if listing else "all",
         clips={clip_id: clip(clip_id) for clip_id in sorted(ids)},
-        questions=home / "qa_test" if task == "t8" and (home / "qa_test").is_dir() else None,
-        sport=real_home.name if real_home.parent.name in ("T7", "T8") else None,
+        questions=home / "qa_test" if captions and (home / "qa_test").is_dir() else None,
+        sport=real_home.name if is_in_a_data_set else None,
     )
 
 
@@ -151,20 +147,20 @@ def some_of(ids: Iterable[str]) -> str:
 
 def _home(task: Task, reference: Path) -> Path:
     """The folder of one task and one sport."""
-    if task == "t8" and reference.is_file():
+    if not task.shows_tracks and reference.is_file():
         return reference.parent
     if not reference.is_dir():
         problem = "is a file" if reference.exists() else "does not exist"
-        raise ScoringError(f"{reference} {problem}. {_EXPECTED[task]}")
-    sign = "bboxes" if task == "t7" else "captions.json"
+        raise ScoringError(f"{reference} {problem}. Give {task.layout}.")
+    sign = "bboxes" if task.shows_tracks else "captions.json"
     if (reference / sign).exists():
         return reference
-    above = reference / task.upper() if (reference / task.upper()).is_dir() else reference
+    above = reference / task.folder if (reference / task.folder).is_dir() else reference
     sports = sorted(Path(entry.path) for entry in _folders(above) if Path(entry.path, sign).exists())
     if len(sports) > 1:
         raise ScoringError(f"{reference} holds several sports. Choose one: {' or '.join(map(str, sports))}.")
-    if not sports and task == "t8":
-        raise ScoringError(f"{reference} has no captions.json. {_EXPECTED[task]}")
+    if not sports and not task.shows_tracks:
+        raise ScoringError(f"{reference} has no captions.json. Give {task.layout}.")
     return sports[0] if sports else reference
 
 

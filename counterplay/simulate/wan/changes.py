@@ -9,10 +9,9 @@ import numpy as np
 from counterplay.core.arrays import Array, Boxes, Image, Mask, Size
 from counterplay.core.boxes import grown, heights, intersections
 from counterplay.core.pictures import blended, bounds, boxes_mask, shrunk, size_of, softened, spread
-from counterplay.core.tracks import Tracks
-from counterplay.motion.ball.trajectory import BallScript
 from counterplay.motion.changes import changed_frames
 from counterplay.scene.folder import Scene
+from counterplay.simulate.base import Request
 
 
 @dataclass(frozen=True)
@@ -30,9 +29,9 @@ _CHANGES = ChangesConfig()
 
 
 class Changes:
-    def __init__(self, scene: Scene, script: Tracks, ball: BallScript | None = None) -> None:
-        self._scene, self._script, self._ball = scene, script, ball
-        self._away = changed_frames(scene, script)
+    def __init__(self, scene: Scene, request: Request) -> None:
+        self._scene, self._script, self._ball = scene, request.tracks, request.ball
+        self._away = changed_frames(scene, request.tracks) if request.changes is None else request.changes
         self._feather = _CHANGES.feather * float(np.median(heights(scene.tracks.pixels(scene.size))))
         self._boxes = [self._changed_boxes(frame) for frame in range(scene.frame_count)]
 

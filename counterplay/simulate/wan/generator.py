@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from counterplay.conditioning import control
-from counterplay.conditioning.tasks import TASK_INPUTS
 from counterplay.core.arrays import Array, Image
 from counterplay.core.errors import ModelError, TaskError
 from counterplay.core.pictures import boxes_mask, size_of
 from counterplay.core.tracks import Tracks
 from counterplay.io.digests import digest_of
 from counterplay.io.svi.captions import Caption
+from counterplay.io.svi.tasks import VIDEO_TASKS
 from counterplay.io.video.clip import stack_frames
 from counterplay.simulate.base import Request
 from counterplay.simulate.composite import Composite
@@ -107,14 +107,14 @@ class Wan:
                 raise ModelError("guide and keep_source draw on the real clip, so they need a scene.")
             rough = stack_frames(Composite().generate(request), scene.frame_count) if options.guide else None
             draft = canvas.video(scene.frames if rough is None else rough)
-        changes = Changes(scene, request.tracks, request.ball) if scene and options.keep_source else None
+        changes = Changes(scene, request) if scene and options.keep_source else None
         slots = request.tracks.replace(id=np.searchsorted(request.tracks.ids, request.tracks.id))
         return _CanvasRequest(canvas, background, draft, canvas.tracks(slots), goals, changes)
 
     def _goals(self, request: Request) -> Caption | None:
         """The goals, if the model is to find its own way to them."""
         options, goals = self.options, request.goals
-        task = TASK_INPUTS.get(options.task or "")
+        task = VIDEO_TASKS.get(options.task or "")
         if options.lora and not task:
             if goals:
                 raise TaskError(

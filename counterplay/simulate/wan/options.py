@@ -10,7 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from counterplay.core.arrays import Size
 from counterplay.core.errors import ModelError
-from counterplay.io.svi.splits import Task
+from counterplay.io.svi.tasks import VIDEO_TASKS, TaskName
 from counterplay.models.files import metadata_of
 from counterplay.simulate.base import unknown_setting
 from counterplay.simulate.wan.canvas import CELL, STRIDE
@@ -18,7 +18,7 @@ from counterplay.simulate.wan.settings import DEFAULT_MODEL, PRESETS, Runtime, S
 
 #: What a LoRA's metadata may say of its training, as the setting that each is the default of.
 RECORDED = {"task": "task", "sport": "sport", "size": "trained_size", "fps": "fps", "frames": "window"}
-_RELEASED = r"/(t[78])/(basketball|soccer)/checkpoint\.safetensors$"
+_RELEASED = rf"/({'|'.join(VIDEO_TASKS)})/(basketball|soccer)/checkpoint\.safetensors$"
 
 _Level = Annotated[float, Field(gt=0, le=1)]
 
@@ -63,7 +63,7 @@ class Options(BaseModel):
     model: Annotated[str, BeforeValidator(str)] = DEFAULT_MODEL
     lora: Path | None = None
     preset: Literal["official", "fast"] = "official"
-    task: Task | None = None
+    task: TaskName | None = None
     prompt: str | None = None
     sport: str | None = None
     guide: bool = False

@@ -1,10 +1,10 @@
 import pytest
 
-from counterplay.conditioning.tasks import TRACKS_TASK
 from counterplay.core.boxes import window
 from counterplay.core.errors import ModelError
 from counterplay.finetune.settings import TrainingSettings
 from counterplay.finetune.toy.world import KITS, SIZE, ToyPlay, toy_plays
+from counterplay.io.svi.tasks import TRACKS_TASK
 
 pytestmark = pytest.mark.slow
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from counterplay.conditioning.tasks import GOALS_TASK, TRACKS_TASK
 from counterplay.core.boxes import intersections
 from counterplay.finetune.toy.world import FRAMES, KITS, SIZE, toy_plays
+from counterplay.io.svi.tasks import GOALS_TASK, TRACKS_TASK
 
 PLAYS = list(toy_plays(20, seed=0))
 

@@ -160,10 +160,11 @@ def test_the_source_is_kept_wherever_the_play_changes_nothing(scene, edited):
 
 
 @pytest.mark.slow
-def test_kept_pixels_give_way_to_a_passed_ball(match, scene):
+def test_kept_pixels_give_way_to_a_passed_ball(match, scene, edited):
     asked = resolve_players(scene, Play().pass_to(3, 0.2))
     ball = with_ball(asked, match.tracks.of(12)).ball
-    changes, real = Changes(scene, asked.tracks, ball), match.tracks.of(12).at(30).pixels(scene.size)
+    request = replace(edited, tracks=asked.tracks, ball=ball, changes=asked.changes)
+    changes, real = Changes(scene, request), match.tracks.of(12).at(30).pixels(scene.size)
     opened, (x, y) = changes.mask(30, scene.size), ball.centres[30].astype(int)
     assert ball.changed[30]
     assert opened[y, x]
@@ -173,7 +174,7 @@ def test_kept_pixels_give_way_to_a_passed_ball(match, scene):
 
 def test_a_tint_in_the_generated_video_leaves_no_patch(scene, edited):
     tinted = np.clip(scene.frames + np.array([9, 0, -6]), 0, 255).astype(np.uint8)
-    *_, last = Changes(scene, edited.tracks).over_source(iter(tinted))
+    *_, last = Changes(scene, edited).over_source(iter(tinted))
     assert np.percentile(np.abs(last.astype(int) - scene.frames[-1]), 99.9) <= 2
 
 
