@@ -36,6 +36,8 @@ GOALS = "goals.json"
 _RECORD = "stretch.json"
 #: What `review` found, kept because it takes minutes for a match.
 _REVIEW, _PARTS = "review.json", TypeAdapter(list[Stretch])
+#: A video with this share of the asked rate, as 29.97 has of 30, counts as having that rate.
+_SAME_RATE = 0.99
 
 log = logging.getLogger(__name__)
 
@@ -130,7 +132,7 @@ def _cut(
 
 def _read(video: Path, settings: DatasetSettings, first: int) -> Iterator[Image]:
     source = ResampledVideo(video, settings.rate, settings.size)
-    if source.source_rate < 0.99 * settings.rate:
+    if source.source_rate < _SAME_RATE * settings.rate:
         notice = "%s has only %.4g frames a second, so its frames are repeated."
         log.warning(notice, video, source.source_rate)
     return steps(source.frames(first), video.name, max(source.rough_length - first, 1))

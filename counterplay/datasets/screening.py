@@ -21,6 +21,8 @@ _PLAIN, _LIT = 16, 70
 #: A person's share of the picture's height. The nearest in a wide view of basketball takes a third.
 _CLOSE_UP = 0.42
 _SURE, _PROBE_SIDE = 0.7, 832
+#: Pixels: a median filter this wide wipes out the painted lines.
+_LINE_BLUR = 5
 
 
 def screen(frames: Array, length: int, detector: Detector) -> Reason | None:
@@ -43,7 +45,7 @@ def screen(frames: Array, length: int, detector: Detector) -> Reason | None:
 
 
 def _plainest_ground(frame: Image, surface: Surface) -> float:
-    unlined = cv2.medianBlur(frame, 5)
+    unlined = cv2.medianBlur(frame, _LINE_BLUR)
     is_plain = roughness(unlined) < _PLAIN
     ground = surface.has_ground_colour(unlined) & is_plain & (largest_channel(unlined) > _LIT)
     width, height = size_of(frame)

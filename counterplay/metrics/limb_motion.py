@@ -34,6 +34,11 @@ class LimbMotionConfig:
     most_moments: int = 300
     #: In squared body heights. Real players who move less than this give no standard to compare with.
     still: float = 2e-3
+    pixels_per_sample: float = 1.5  # of the frame, when a view is sampled
+    most_oversampling: int = 6
+    blur_px: float = 0.7
+    fitting_steps: int = 6
+    damping: tuple[float, float, float] = (1e4, 1e4, 10)  # of a step's two slopes and its shift
 
 
 CONFIG = LimbMotionConfig()
@@ -132,11 +137,12 @@ class _PoseViews:
 
     def _view(self, frame: int, framing: Array) -> Array:
         # Sampled finely and then shrunk, so that a large player does not alias.
-        fine = (_SIDE * int(np.clip(np.ceil(framing[1, 1] / framing[2, 2] / 1.5), 1, 6)),) * 2
+        oversampling = np.ceil(framing[1, 1] / framing[2, 2] / CONFIG.pixels_per_sample)
+        fine = (_SIDE * int(np.clip(oversampling, 1, CONFIG.most_oversampling)),) * 2
         finer = framing @ rescaling(fine, (_SIDE, _SIDE))
         view = cv2.warpPerspective(self.frames[frame], finer, fine, **_SAMPLING)
         view = cv2.resize(view, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA)
-        return cv2.GaussianBlur(view.astype(np.float32), (0, 0), 0.7)
+        return cv2.GaussianBlur(view.astype(np.float32), (0, 0), CONFIG.blur_px)
 
 
 def _framing(box: Boxes) -> Array:
@@ -172,8 +178,8 @@ def _fitted(other: Array, pose: _Pose, stretch: float) -> Array:
     points = np.column_stack([columns, rows, np.ones(len(rows))]) @ centring.T
     slopes = [cv2.Sobel(pose.view, -1, x, y, scale=1 / 8)[pose.body] for x, y in ((1, 0), (0, 1))]
     jacobian = np.dstack([slope[..., None] * points[:, None] for slope in slopes]).reshape(-1, 6)
-    damping = np.diag([1e4, 1e4, 10] * 2)
-    for _ in range(6):
+    damping = np.diag(CONFIG.damping * 2)
+    for _ in range(CONFIG.fitting_steps):
         errors = (pose.view - cv2.warpAffine(other, warp, (_SIDE, _SIDE), **_SAMPLING))[rows, columns]
         errors = (errors - errors.mean(axis=0)).ravel()
         # Limbs that have moved must not drag the trunk out of place.

@@ -84,7 +84,8 @@ def _similarities(real: Image, generated: Image) -> Array:
 
     if min(size_of(real)) <= 2 * _RADIUS:  # no pixel is beyond the margin
         return np.zeros(real.shape[:2])
-    return _channel_mean(structural_similarity(real, generated, full=True, **_SSIM)[1])
+    pair = real.astype(np.float32), generated.astype(np.float32)  # uint8 would go to float64, which is slower
+    return _channel_mean(structural_similarity(*pair, full=True, **_SSIM)[1])
 
 
 def _channel_mean(values: Array) -> Array:

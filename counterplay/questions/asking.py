@@ -20,6 +20,7 @@ _LEAST_RATIO = 3
 _LOOSEST_POSITION = 0.5
 #: In picture widths: nearer than this is neither left nor right.
 _IN_LINE = 0.02
+_WRONG_ZONES = 4
 _SIDES = ("To the left", "To the right")
 _NET_ENDS = ("net_top_left", "net_top_right", "net_top_near", "net_top_far")
 _AROUND = np.exp(2j * np.pi * np.arange(16) / 16).view(float).reshape(-1, 2)
@@ -34,7 +35,7 @@ def zone_question(court: Court, template: str, name: str, place: Array, doubt: f
         others = [other for other in court.zones if not _holds(court, other, around)]
         # Those at the other end would be too easy to rule out.
         others.sort(key=lambda other: float(norm(court.zones[other].mean(axis=0) - place[:2])))
-        if wrong := tuple(spoken(other).capitalize() for other in others[:4]):
+        if wrong := tuple(spoken(other).capitalize() for other in others[:_WRONG_ZONES]):
             yield Candidate(template, (name,), spoken(zone).capitalize(), wrong=wrong)
 
 

@@ -27,6 +27,10 @@ class BallCertaintyConfig:
     worst_fit_widths: float = 0.002
     lowest_flight_m: float = 0.4
     widest_spread_m: float = 0.5
+    fewest_sightings: int = 5
+    sightings_per_reach: float = 1.6  # of the 2 that it would have if it were always seen
+    beyond_court_m: float = 3.0
+    hands: tuple[float, float, float] = (0.1, 0.2, -0.3)  # a box is grown so: sides, above, below
 
 
 CONFIG = BallCertaintyConfig()
@@ -42,15 +46,15 @@ def ball_point(
     reach = max(2, round(CONFIG.around_s * fps))
     near = np.abs(frames - frame) <= reach
     frames, pixels = frames[near], pixels[near]
-    if frame not in frames or len(frames) < max(5, 1.6 * reach):
+    if frame not in frames or len(frames) < max(CONFIG.fewest_sightings, CONFIG.sightings_per_reach * reach):
         return None
 
     def fits(flight: Flight) -> bool:
         misses = np.linalg.norm(calibration.project(frames, flight.at(frames / fps)) - pixels, axis=1)
-        on_court = calibration.court.contains(flight.at(frame / fps), 3.0)
+        on_court = calibration.court.contains(flight.at(frame / fps), CONFIG.beyond_court_m)
         return bool(on_court and misses.max() < CONFIG.worst_fit_widths * calibration.size[0])
 
-    sport, pixel, hands = calibration.court.sport, pixels[frames == frame][0], grown(people, 0.1, 0.2, -0.3)
+    sport, pixel, hands = calibration.court.sport, pixels[frames == frame][0], grown(people, *CONFIG.hands)
     try:
         if sport in _ROLLS_AT and not ((hands[:, :2] < pixel) & (pixel < hands[:, 2:])).all(axis=1).any():
             places = calibration.locate(frames, pixels, _ROLLS_AT[sport])

@@ -35,6 +35,9 @@ SHAREGPT = "sharegpt.json"
 _SECONDS_APART, _MOST_FRAMES = 0.3, 100
 #: Smaller pictures are enlarged, so that the numbers hide less of the players.
 _LEAST_SIDE = 1280
+#: How many frames of a stretch are tried for one that shows the ball.
+_TRIES = 4
+_PER_CATEGORY = 10
 
 log = logging.getLogger(__name__)
 
@@ -88,7 +91,9 @@ def make_questions(
     earlier = _sets_in(folder)
     with output_folder(folder, by="questions make", inputs=[play]) as draft:
         if play is None:
-            counts, not_asked = _write(draft, scene, calibration, per_category or 10, QuestionSampler(seed))
+            counts, not_asked = _write(
+                draft, scene, calibration, per_category or _PER_CATEGORY, QuestionSampler(seed)
+            )
             made = QuestionSet(folder / BENCHMARK, counts, not_asked)
         else:
             count, not_asked = write_goal_questions(draft, scene, calibration, play, QuestionSampler(seed))
@@ -114,7 +119,7 @@ def _write(
     stride = int(np.ceil(max(_SECONDS_APART * scene.fps, scene.frame_count / _MOST_FRAMES)))
     by_frame = {}
     for start in range(0, scene.frame_count, stride):
-        frames = range(start, min(start + stride, scene.frame_count), max(1, stride // 4))
+        frames = range(start, min(start + stride, scene.frame_count), max(1, stride // _TRIES))
         choices = (FrameFacts.at(frame, calibration, scene.fps, players, paths, ball) for frame in frames)
         best = max(choices, key=lambda facts: (facts.ball is not None, facts.ball_pixel is not None))
         by_frame[best.frame] = best

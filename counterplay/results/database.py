@@ -16,7 +16,7 @@ from counterplay.io.user_folders import default_store
 from counterplay.results.schema import REVISION, VERSION_TABLE
 
 _SCRIPTS = "counterplay.results:migrations"
-_SQLITE_PATIENCE_S = 300
+_SQLITE_PATIENCE_S, _SERVER_PATIENCE_S = 300, 10
 _POSTGRES_LOCK = int.from_bytes(b"counterp")
 _ALEMBIC_IS_NOT_THREAD_SAFE = threading.Lock()
 
@@ -79,7 +79,8 @@ class Database:
         return sa.create_engine(url, poolclass=sa.NullPool, connect_args=options)
 
     def _server_engine(self, url: sa.URL) -> sa.Engine:
-        options = {"client_encoding": "utf8", "connect_timeout": url.query.get("connect_timeout", 10)}
+        patience = url.query.get("connect_timeout", _SERVER_PATIENCE_S)
+        options = {"client_encoding": "utf8", "connect_timeout": patience}
         try:
             return sa.create_engine(url, poolclass=sa.NullPool, connect_args=options)
         except ImportError:

@@ -41,6 +41,8 @@ _SCORERS = {
 _TELLTALES = {key: (scorer, name) for name, task in TASKS.items() for key, scorer in task.scorers.items()}
 #: The scorers' own spelling of a heading that a spreadsheet's user has retyped.
 _SPELLINGS = {plain(name): name for name in (*METRICS, *COUNTS)}
+#: How far a summary may be from the mean of its rows.
+_TOLERANCE = 1e-4
 #: Our JSON form, beside result folders that are not the official scorer's own. It says how they were made.
 RUN_FILE = "run.json"
 
@@ -165,7 +167,8 @@ def _disagreements(file: Path, summary: dict[str, Any], rows: dict[str, ClipResu
     for key, stated in summary.items():
         metric = METRIC_OF_SUMMARY_KEY.get(key, key)
         values = [clip.values[metric] for clip in rows.values() if metric in clip.values]
-        if values and isinstance(stated, float) and abs((mean := sum(values) / len(values)) - stated) > 1e-4:
+        mean = sum(values) / len(values) if values else math.nan
+        if isinstance(stated, float) and abs(mean - stated) > _TOLERANCE:
             notes.append(f"{file} has {key} {stated:.4f}, but its rows give {mean:.4f}. The rows are used.")
     return notes
 

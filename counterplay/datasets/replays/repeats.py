@@ -16,7 +16,8 @@ from counterplay.trackers.scenery.transitions import runs
 _EVERY, _LATER = 0.4, 1.5
 #: Seconds in which players leave the pixels that they covered.
 _STRIDE = 0.4
-_SIGNATURE_SIDE = 40
+#: Pixels: a signature's longer side, and the blur that takes its detail away.
+_SIGNATURE_SIDE, _BLUR = 40, (5, 5)
 #: Out of 255: how much a player differs from the ground behind them.
 _MOVED = 20
 _FEWEST_PIXELS = 30
@@ -50,7 +51,7 @@ def _signature(picture: Array) -> Array:
     """A unit vector of coarse detail, in which no graphic outweighs the rest."""
     size = size_of(picture)
     small = resized(picture, scaled_size(size, _SIGNATURE_SIDE / max(size))).astype(np.float32)
-    detail = np.tanh((small - cv2.blur(small, (5, 5))) / _MOVED).ravel()
+    detail = np.tanh((small - cv2.blur(small, _BLUR)) / _MOVED).ravel()
     return detail / max(float(np.linalg.norm(detail)), 1e-6)
 
 

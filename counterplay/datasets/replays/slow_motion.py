@@ -17,6 +17,10 @@ _REPEATED, _BLENDED = 0.15, 0.3
 _HELD, _SURROUNDINGS = 0.2, 121
 #: Of the usual rate of filmed frames. A live feed that stutters loses up to a third.
 _SLOW = 0.65
+#: The percentile of the surrounding rates that is the usual one.
+_USUAL = 80
+#: Something must move in this share of a second's frames for its rate to be known.
+_MOVING = 0.9
 
 
 class Cadence:
@@ -45,7 +49,7 @@ class Cadence:
         slow, known = np.zeros(len(rates), bool), np.isfinite(rates)
         if known.any():
             steady = median_filter(rates[known], 3, mode="nearest")
-            slow[known] = steady < _SLOW * percentile_filter(steady, 80, _SURROUNDINGS, mode="reflect")
+            slow[known] = steady < _SLOW * percentile_filter(steady, _USUAL, _SURROUNDINGS, mode="reflect")
         return slow
 
     def _filmed_rates(self) -> Array:
@@ -57,7 +61,7 @@ class Cadence:
         filmed = changes > _REPEATED * largest
         filmed &= departures >= _BLENDED * maximum_filter1d(departures, window)
         whole = len(changes) // self._fps * self._fps
-        moving = (largest > _STILL)[:whole].reshape(-1, self._fps).mean(axis=1) > 0.9
+        moving = (largest > _STILL)[:whole].reshape(-1, self._fps).mean(axis=1) > _MOVING
         return np.r_[np.where(moving, filmed[:whole].reshape(-1, self._fps).sum(axis=1), np.nan), np.nan]
 
 

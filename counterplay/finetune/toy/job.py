@@ -31,6 +31,7 @@ _FILES = [CONFIG, WEIGHTS, LORA, FIGURES, SHEET, VIDEO]
 
 _TRACKS, _GOALS, _UNSEEN = range(3)
 _RECIPE = TrainingSettings(rank=None, learning_rate=2e-3, anneal=True, batch_size=8)
+_LORA_RECIPE = replace(_RECIPE, rank=16, learning_rate=3e-3)
 _ZOOM, _PLAYS_FILMED, _FPS = 2, 4, Fraction(5)
 
 
@@ -97,7 +98,7 @@ def train_toy(
     if plays < 2:
         raise TrainingError(f"plays is {plays}. Give 2 or more, so that control videos can be swapped.")
     tracks = replace(_RECIPE, steps=steps, seed=seed, save_every=steps)
-    goals = replace(tracks, rank=16, learning_rate=3e-3, steps=lora_steps)
+    goals = replace(_LORA_RECIPE, steps=lora_steps, seed=seed, save_every=steps)
 
     with output_folder(Path(output), by="toy", names=_FILES, recognise=_recognised) as folder:
         toy, unseen = new_toy(seed), list(toy_plays(plays, (_UNSEEN, seed)))

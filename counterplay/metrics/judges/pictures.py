@@ -10,6 +10,8 @@ from counterplay.io.pictures import encode_jpeg
 #: For all the pictures of a question, as text. It keeps a request under 4 MB.
 _MOST_BYTES = 3_800_000
 _QUALITIES = (90, 80, 70)
+#: Pictures are shrunk a little more than seems needed, so that one round is enough.
+_UNDERSHOOT = 0.95
 
 
 def data_urls(pictures: Array) -> list[str]:
@@ -20,7 +22,7 @@ def data_urls(pictures: Array) -> list[str]:
             urls = [_data_url(picture, scale, quality) for picture in pictures]
             if (size := sum(map(len, urls))) <= _MOST_BYTES:
                 return urls
-        scale *= 0.95 * (_MOST_BYTES / size) ** 0.5  # the size goes roughly with the area
+        scale *= _UNDERSHOOT * (_MOST_BYTES / size) ** 0.5  # the size goes roughly with the area
 
 
 def _data_url(picture: Image, scale: float, quality: int) -> str:

@@ -21,6 +21,8 @@ class ChangesConfig:
     reach: tuple[float, float, float] = (0.6, 0.25, 0.3)  # sides, above, below: room for arms and a shadow
     linger_seconds: float = 0.2  # a place stays open, so that nobody is swapped for their double at once
     feather: float = 0.1  # the width of the fade
+    ball_feathers: int = 4  # the margin around the ball, in such widths
+    kept_below: float = 0.01  # a pixel with less of the generated video in it shows the tint
     tint_pixels: int = 64  # the width of the pictures in which tint is compared
     largest_tint: int = 24  # out of 255
 
@@ -63,7 +65,8 @@ class Changes:
             return np.zeros((0, 4))
         new = np.append(ball.centres[frame] - ball.radii[frame], ball.below[frame] + ball.radii[frame])
         boxes = np.vstack([ball.real.at(frame).pixels(self._scene.size), new])
-        return boxes[np.isfinite(boxes).all(axis=1)] + 4 * self._feather * np.array([-1, -1, 1, 1])
+        margin = _CHANGES.ball_feathers * self._feather
+        return boxes[np.isfinite(boxes).all(axis=1)] + margin * np.array([-1, -1, 1, 1])
 
     def _changed_boxes(self, frame: int) -> Boxes:
         """In pixels: the old and new places of whoever is away, and the whole of anyone whom those cut."""
@@ -85,7 +88,7 @@ class Changes:
 def _tinted_like(source: Image, generated: Image, weights: Array) -> Image:
     """A VAE shifts colours a little, which would show as a patch. The kept pixels tell by how much."""
     shift = shrunk(cv2.subtract(source, generated, dtype=cv2.CV_32F), _CHANGES.tint_pixels)
-    is_kept = shrunk(weights, _CHANGES.tint_pixels) < 0.01
+    is_kept = shrunk(weights, _CHANGES.tint_pixels) < _CHANGES.kept_below
     telling = is_kept & (np.abs(shift).max(axis=2) < _CHANGES.largest_tint)
     if not telling.any():
         return generated

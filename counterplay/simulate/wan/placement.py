@@ -12,6 +12,8 @@ from counterplay.models.devices import choose_device, first_line
 from counterplay.simulate.wan.settings import Runtime
 
 _CPU = torch.device("cpu")
+#: A model needs this many times the memory of its weights to work in.
+_HEADROOM = 1.15
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Placement:
 
     def has_room_for(self, size: int) -> bool:
         """Whether that many bytes fit beside the models that are on the device already."""
-        return self.device.type != "cuda" or torch.cuda.mem_get_info(self.device)[0] > 1.15 * size
+        return self.device.type != "cuda" or torch.cuda.mem_get_info(self.device)[0] > _HEADROOM * size
 
     @contextmanager
     def working(self, model: nn.Module) -> Iterator[None]:
