@@ -15,7 +15,7 @@ import numpy as np
 from counterplay import Tracks
 from counterplay.conditioning.control import signed
 from counterplay.core.pictures import boxes_mask
-from counterplay.finetune.toy.detection import whole_clip_miou
+from counterplay.finetune.toy.evaluation import whole_clip_miou
 from counterplay.finetune.toy.model import load_toy
 from counterplay.finetune.toy.world import FRAMES, SIZE, ToyPlay, toy_plays
 from counterplay.io.pictures import write_png

@@ -17,12 +17,12 @@ from counterplay.core.errors import ScoringError
 from counterplay.core.parallel import in_parallel
 from counterplay.core.progress import steps
 from counterplay.evaluate.box_reading import BoxReader, each_notice_once, without_a_broken_video
-from counterplay.evaluate.official_files import spreads
 from counterplay.evaluate.video_rules import BatchScores, VideoRules
 from counterplay.io.svi.splits import ClipSet, SplitClip, some_of
 from counterplay.metrics.last_frame_miou import LAST_FRAME
 from counterplay.metrics.pairing import Protocol
 from counterplay.results.catalogue import TASKS
+from counterplay.results.figures import spreads
 from counterplay.results.runs import ClipResult, Status
 
 log = logging.getLogger(__name__)

@@ -17,7 +17,7 @@ from counterplay.core.errors import BoxFileError, InstrumentError, ScoringError,
 from counterplay.core.pictures import resized, size_of
 from counterplay.evaluate.cache import open_cache
 from counterplay.evaluate.clip_pair import ClipPair
-from counterplay.evaluate.official_files import similarity_summary, similarity_values, spreads
+from counterplay.evaluate.official_files import similarity_summary, similarity_values
 from counterplay.evaluate.settings import MetricSettings
 from counterplay.evaluate.submissions import Submission
 from counterplay.evaluate.video_rules import VideoRules
@@ -29,6 +29,7 @@ from counterplay.metrics.perceptual import load_lpips
 from counterplay.metrics.picture_quality import picture_quality
 from counterplay.metrics.tracking import tracking_scores
 from counterplay.results.catalogue import TASKS
+from counterplay.results.figures import spreads
 from counterplay.results.runs import Run
 
 #: A measure's values for one clip, None if the method gave nothing to measure, and perhaps why.

@@ -1,23 +1,21 @@
 """The benchmark's result folders, with its keys and columns."""
 
-import csv
-import io
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
-from counterplay.results.catalogue import FEATURE_SIM, TASKS, TaskFacts
+from counterplay.results.catalogue import FEATURE_SIM, FEATURES, GOALS, MIOU, TASKS, TaskFacts
+from counterplay.results.exporting import to_csv
+from counterplay.results.figures import row_spreads, spreads
 from counterplay.results.runs import ClipResult
 
 _Rows = Mapping[str, Mapping[str, float]]
 
 #: By the metric that they report, in the order in which its report gives their texts.
 FILES = {
-    "boxes": ("video_miou_results/per_video_metrics.csv", "video_miou_results/summary.json"),
-    "features": ("feature_sim/per_clip_metrics.csv", "feature_sim/summary.json"),
-    "goals": ("goal_accuracy_results/summary.json",),
+    "boxes": (f"{MIOU}/per_video_metrics.csv", f"{MIOU}/summary.json"),
+    "features": (f"{FEATURES}/per_clip_metrics.csv", f"{FEATURES}/summary.json"),
+    "goals": (f"{GOALS}/summary.json",),
 }
 #: Both reports have these columns, by different rules. A clip keeps feature similarity's under a prefix.
 _IN_BOTH = ("num_frames", "last_frame_miou", "num_gt_players", "num_matched")
@@ -37,12 +35,6 @@ def official_files(
     return {name: text.encode(errors="backslashreplace") for name, text in named}
 
 
-def spreads(clips: Mapping[str, ClipResult], metrics: Iterable[str]) -> dict[str, float]:
-    """`X_mean`, `X_std` and `X_median` of each metric."""
-    rows = {clip: result.values for clip, result in clips.items()}
-    return _spreads(rows, {metric: metric for metric in metrics})
-
-
 def similarity_values(columns: Mapping[str, float]) -> dict[str, float]:
     """One clip's feature-similarity columns, named so that they can join its box metrics."""
     return {FEATURE_SIM + name if name in _IN_BOTH else name: value for name, value in columns.items()}
@@ -51,7 +43,7 @@ def similarity_values(columns: Mapping[str, float]) -> dict[str, float]:
 def similarity_summary(task: str, clips: Mapping[str, ClipResult]) -> dict[str, float]:
     """`X_mean`, `X_std` and `X_median` of feature similarity, less the keys that the box metrics have too."""
     names = {key: name for key, name in TASKS[task].similarity_metrics.items() if key not in _IN_BOTH}
-    return _spreads(_similarity_rows(clips), names)
+    return row_spreads(_similarity_rows(clips), names)
 
 
 def _box_report(task: TaskFacts, summary: Mapping[str, Any], clips: Mapping[str, ClipResult]) -> list[str]:
@@ -73,7 +65,7 @@ def _similarity_report(task: TaskFacts, clips: Mapping[str, ClipResult]) -> list
         gated = any("iou_gated_num_pairs" in row or "iou_gated_siglip_mean" in row for row in rows.values())
         in_place = any("gt_box_siglip_mean" in row for row in rows.values())
         keys["mode"] = "iou_gated" if not in_place else "both" if gated else "gt_box"
-    keys |= _spreads(rows, task.similarity_metrics)
+    keys |= row_spreads(rows, task.similarity_metrics)
     return [_table("clip", tuple(task.similarity_metrics), task.similarity_counts, rows), _json(keys)]
 
 
@@ -96,28 +88,14 @@ def _similarity_rows(clips: Mapping[str, ClipResult]) -> _Rows:
     }
 
 
-def _spreads(rows: _Rows, names: Mapping[str, str]) -> dict[str, float]:
-    figures = {}
-    for column, name in names.items():
-        if values := [row[column] for row in rows.values() if column in row]:
-            for statistic in (np.mean, np.std, np.median):
-                figures[f"{name}_{statistic.__name__}"] = float(statistic(values))
-    return figures
-
-
 def _json(keys: Mapping[str, Any]) -> str:
     return json.dumps(keys, indent=2) + "\n"
 
 
 def _table(key: str, metrics: tuple[str, ...], counts: tuple[str, ...], rows: _Rows) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow([key, *metrics, *counts])
     kinds = dict.fromkeys(metrics, float) | dict.fromkeys(counts, int)
-    for clip, row in sorted(rows.items()):
-        # A spreadsheet would run an id that starts like a formula.
-        name = f"'{clip}" if clip.lstrip().startswith(("=", "+", "-", "@")) else clip
-        writer.writerow(
-            [name, *(kind(row[column]) if column in row else "" for column, kind in kinds.items())]
-        )
-    return text.getvalue()
+    lines: list[list[Any]] = [
+        [clip, *(kind(row[column]) if column in row else "" for column, kind in kinds.items())]
+        for clip, row in sorted(rows.items())
+    ]
+    return to_csv([key, *kinds], lines)

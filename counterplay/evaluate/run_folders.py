@@ -9,6 +9,7 @@ from counterplay.evaluate.official_files import FILES, official_files
 from counterplay.io.outputs import check_output, output_folder
 from counterplay.io.outputs.ownership import Owner, is_plain_file, no_newer_than
 from counterplay.io.svi.tasks import VIDEO_TASKS
+from counterplay.results.figures import has_our_tracker
 from counterplay.results.runs import Run
 
 _RECORD, _TRACKS = "run.json", "eval_results"
@@ -25,7 +26,7 @@ def recorded_tracker(tracks: Path) -> dict[str, str] | None:
     """The instruments behind a folder of tracks, if it is an earlier run's, made by our tracker."""
     folder = tracks.parent if tracks.name == _TRACKS else tracks
     run = _recorded(folder)
-    if run is None or not _is_our_trackers(run):
+    if run is None or not has_our_tracker(run):
         return None
     found = {path.relative_to(folder).as_posix() for path in (folder / _TRACKS).glob("*/*.txt")}
     if found - Owner(folder, "score", recognise=_recognised).replaceable(found).keys():
@@ -53,10 +54,6 @@ def _track_file(clip: str) -> str:
     return f"{_TRACKS}/{clip}/{clip}.txt"
 
 
-def _is_our_trackers(run: Run) -> bool:
-    return run.instruments.get("tracker", "").startswith("counterplay")
-
-
 def _recognised(folder: Path) -> list[str]:
     """The official scorer's reports have the same names, so ours are known by following from the run."""
     run = _recorded(folder)
@@ -65,7 +62,7 @@ def _recognised(folder: Path) -> list[str]:
     files = official_files(run.task, run.summary, run.clips)
     reports = [name for name in files if is_plain_file(folder, name)]
     names = [_RECORD, *(name for name in reports if (folder / name).read_bytes() == files[name])]
-    tracks = map(_track_file, run.clips if _is_our_trackers(run) else ())
+    tracks = map(_track_file, run.clips if has_our_tracker(run) else ())
     return names + no_newer_than(folder, tracks, last=names)
 
 

@@ -78,7 +78,8 @@ class Checkpoint:
             tensors |= {f"{name}/{moment}": optimizer.state[weight][moment] for moment in _MOMENTS}
         identity = {_key(name): value for name, value in self.identity.items()}
         with self.writing(STATE) as draft:
-            save_tensors(draft, tensors, {"identity": json.dumps(identity)})
+            # `save_file` would make it readable by its owner alone.
+            draft.write_bytes(save(tensors, {"identity": json.dumps(identity)}))
 
     def restore(self, weights: Mapping[str, torch.Tensor], optimizer: torch.optim.AdamW) -> None:
         tensors, state = load_file(self.path), {}
@@ -115,11 +116,3 @@ def _a_runs_files(folder: Path) -> list[str]:
         if about.items() <= identity.items() and (is_behind or all(is_the_same)):
             names.append(LORA)
     return names
-
-
-def save_tensors(path: Path, tensors: dict[str, torch.Tensor], metadata: dict[str, str]) -> None:
-    """Through to the disk, so that a power cut cannot leave a whole name on half a file."""
-    with path.open("wb") as file:  # `save_file` would make it readable by its owner alone
-        file.write(save(tensors, metadata))
-        file.flush()
-        os.fsync(file.fileno())

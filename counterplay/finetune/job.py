@@ -12,13 +12,11 @@ from counterplay.core import progress
 from counterplay.core.arrays import Size
 from counterplay.core.errors import OutputError, ScoringError, TrainingError
 from counterplay.finetune.adapters import lora_parameters, rank_of
-from counterplay.finetune.base_model import free_encoders, part_digests
 from counterplay.finetune.checkpoints import LORA
 from counterplay.finetune.clips import TrainingClips
 from counterplay.finetune.latents import CachedExamples, LatentCache, Timing
 from counterplay.finetune.needs import require_memory
-from counterplay.finetune.processes import join_processes, my_share
-from counterplay.finetune.screening import each_clip
+from counterplay.finetune.processes import each_clip, join_processes, my_share, shared_map
 from counterplay.finetune.settings import TrainingSettings
 from counterplay.finetune.training import plan, train
 from counterplay.finetune.validation import VALIDATION, Scorer, Validation, some_clips
@@ -27,6 +25,7 @@ from counterplay.io.outputs.disks import Demand, require_room
 from counterplay.io.svi.splits import ClipSet, open_split
 from counterplay.io.svi.tasks import TRACKS_TASK, TaskName, task_named
 from counterplay.models.devices import choose_device, probe_cuda
+from counterplay.models.files import shards
 from counterplay.results import Store
 from counterplay.simulate.wan.generator import Wan
 from counterplay.simulate.wan.lora import check_lora, read_lora
@@ -34,6 +33,7 @@ from counterplay.simulate.wan.needs import is_small, require_machine
 from counterplay.simulate.wan.options import RECORDED
 from counterplay.simulate.wan.pipeline import FunControlPipeline
 from counterplay.simulate.wan.settings import DEFAULT_MODEL, Runtime
+from counterplay.simulate.wan.sources import fetch, model_parts
 from counterplay.trackers import Detector, load_detector
 
 log = logging.getLogger(__name__)
@@ -177,7 +177,7 @@ def finetune_lora(
             pipeline = FunControlPipeline.load(model, runtime=runtime)
         if start:
             check_lora(pipeline.transformer, read_lora(start), start)
-        parts = part_digests(model)
+        parts = _part_digests(model)
         about |= {"model": short_digest(parts.values()), "dtype": str(pipeline.placement.dtype).split(".")[1]}
         plan(len(listed), settings, output, about, processes.num_processes)
 
@@ -187,7 +187,7 @@ def finetune_lora(
         require_room([cache.demand(clips, digests, prompts), checkpoints])
         pipeline.cache_prompts(my_share(sorted(prompts)))
         about |= _usual(cache.fill(clips, dict(zip(trained_on.clips, digests, strict=True))))
-        free_encoders(pipeline, model)
+        pipeline.free_encoders(model)
 
         figures: dict[str, float] = {}
         as_trained = {RECORDED[key]: about[key] for key in ("task", "size", "fps", "frames")}
@@ -196,7 +196,7 @@ def finetune_lora(
             assert validation
             generator = Wan(pipeline, model=model, preset="fast", **as_trained)
             figures.update(validation.run(step, generator, generator.settings))
-            free_encoders(pipeline, model)
+            pipeline.free_encoders(model)
             return figures
 
         trained = train(
@@ -254,6 +254,18 @@ def _place(device: str | None, dtype: str | None) -> tuple[PartialState, Runtime
     if device not in (None, "cpu", "cuda"):
         raise TrainingError(f"Each process takes a GPU of its own, so leave out `device={device!r}`.")
     return processes, Runtime("cpu" if chosen == "cpu" else str(processes.device), dtype)
+
+
+def _part_digests(model: Path | str) -> dict[str, str]:
+    """By content, so that a run can be resumed with the model in another place."""
+
+    def digest(part: str) -> str:
+        main = fetch(model, part)
+        files = [*shards(main), main.with_name("config.json")]
+        return short_digest(digest_of(file) for file in files if file.is_file())
+
+    parts = list(model_parts(model))
+    return dict(zip(parts, shared_map(digest, parts, "Checking the model"), strict=True))
 
 
 def _checkpoints(

@@ -8,14 +8,13 @@ from typing import NamedTuple
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save
 
 from counterplay.core.errors import OutputError, TrainingError
-from counterplay.finetune.checkpoints import save_tensors
 from counterplay.finetune.clips import TrainingClips
 from counterplay.finetune.needs import latent_cells
 from counterplay.finetune.objective import Example
-from counterplay.finetune.screening import each_clip
+from counterplay.finetune.processes import each_clip
 from counterplay.io.digests import short_digest
 from counterplay.io.outputs import staged_file
 from counterplay.io.outputs.disks import Demand
@@ -68,7 +67,7 @@ class LatentCache:
             tensors, timing = encode_clip(self._pipeline, clips, clip)
             try:
                 with staged_file(path) as draft:
-                    save_tensors(draft, tensors, {"frames": str(timing.frames), "fps": str(timing.fps)})
+                    draft.write_bytes(save(tensors, {"frames": str(timing.frames), "fps": str(timing.fps)}))
             except OutputError as error:
                 raise OutputError(f"{error} Set COUNTERPLAY_CACHE to a folder with more room.") from error
             return timing

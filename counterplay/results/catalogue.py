@@ -32,6 +32,7 @@ class TaskFacts:
 
 OFFICIAL_TRACKER = {"detector": "SVI-Bench YOLOX-X", "tracker": "SVI-Bench MixSort"}
 
+OFFICIAL_JUDGE = "SVI-Bench LLaVA-Qwen"
 _BOXES = ("detector", "tracker")
 _SIGLIP = (*_BOXES, "embedder", "footage")
 _PIXELS = ("footage", "crop")

@@ -1,12 +1,16 @@
 """The figures and counts that a leaderboard shows of a run."""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
+
+import numpy as np
 
 from counterplay.results.catalogue import METRICS, TASKS, is_ranked, place
 from counterplay.results.intervals import Estimate, estimate
-from counterplay.results.runs import Run
+from counterplay.results.runs import ClipResult, Run
 
 METRIC_OF_SUMMARY_KEY = {
     **{f"{metric}_mean": metric for metric in METRICS},
@@ -65,8 +69,12 @@ class Listing:
         }
 
 
+def has_our_tracker(run: Run) -> bool:
+    return run.instruments.get("tracker", "").startswith("counterplay")
+
+
 def protocol_label(run: Run) -> str:
-    ours = run.instruments.get("tracker", "").startswith("counterplay")
+    ours = has_our_tracker(run)
     return "official rules, our tracker" if run.protocol == "official" and ours else run.protocol
 
 
@@ -96,6 +104,21 @@ def stated_figures(run: Run) -> dict[str, float]:
     return figures
 
 
+def spreads(clips: Mapping[str, ClipResult], metrics: Iterable[str]) -> dict[str, float]:
+    """`X_mean`, `X_std` and `X_median` of each metric."""
+    return row_spreads({name: clip.values for name, clip in clips.items()}, {name: name for name in metrics})
+
+
+def row_spreads(rows: Mapping[str, Mapping[str, float]], names: Mapping[str, str]) -> dict[str, float]:
+    """The same for columns of a table, each under its name in the summary."""
+    figures = {}
+    for column, name in names.items():
+        if values := [row[column] for row in rows.values() if column in row]:
+            for statistic in (np.mean, np.std, np.median):
+                figures[f"{name}_{statistic.__name__}"] = float(statistic(values))
+    return figures
+
+
 def count_in(run: Run, key: str) -> int:
     """A count of the summary, or 0 if it has none by that name."""
     return count if type(count := run.summary.get(key)) is int else 0
@@ -110,3 +133,12 @@ def tally_of(run: Run) -> Tally:
     unlisted = max(0, stated.get("total_videos", 0) - len(run.clips))
     blind = run.protocol == "official" and run.reference is None and not counts["missing"]
     return Tally(counts["evaluated"], counts["failed"] + unlisted, None if blind else counts["missing"])
+
+
+def published() -> Iterator[Listing]:
+    """The figures that the benchmark's authors published."""
+    quoted = partial(Run, protocol="official", kind="quoted")
+    for task, facts in TASKS.items():
+        for split, name, source, summary in facts.published:
+            run = quoted(name=name, task=task, split=split, source=source, summary=summary)
+            yield Listing(None, run, Tally(), figures_of(run))

@@ -21,6 +21,7 @@ from counterplay.results.catalogue import (
     GOALS,
     METRICS,
     MIOU,
+    OFFICIAL_JUDGE,
     OFFICIAL_TRACKER,
     TASKS,
 )
@@ -35,7 +36,7 @@ _MIOU_TABLE = "per_video_metrics.csv"
 _SCORERS = {
     MIOU: (_MIOU_TABLE, OFFICIAL_TRACKER),
     FEATURES: ("per_clip_metrics.csv", OFFICIAL_TRACKER | {"embedder": "google/siglip2-so400m-patch14-384"}),
-    GOALS: (None, {"judge": "SVI-Bench LLaVA-Qwen"}),
+    GOALS: (None, {"judge": OFFICIAL_JUDGE}),
 }
 #: The summary keys that tell the scorer and the task.
 _TELLTALES = {key: (scorer, name) for name, task in TASKS.items() for key, scorer in task.scorers.items()}

@@ -18,8 +18,7 @@ from counterplay.io.outputs import output_file
 from counterplay.results import comparing, exporting, merging, rows, schema
 from counterplay.results.database import Database
 from counterplay.results.documents import checked, storable, to_json
-from counterplay.results.figures import Listing
-from counterplay.results.published import PUBLISHED
+from counterplay.results.figures import Listing, published
 from counterplay.results.ranking import RankedTable, rank
 from counterplay.results.runs import Run
 from counterplay.results.upgrading import upgraded
@@ -96,7 +95,7 @@ class Store(Shown):
         """A table for each metric and set of comparable runs, with the published figures apart."""
         listings = self.list(runs, task=task)
         tasks = {name.upper() for name in _several(task) or (listing.run.task for listing in listings)}
-        listings = [*listings, *(one for one in PUBLISHED if not tasks or one.run.task.upper() in tasks)]
+        listings = [*listings, *(one for one in published() if not tasks or one.run.task.upper() in tasks)]
         self._require(metric, (name for listing in listings for name in listing.figures))
         return rank(listings, _several(metric))
 

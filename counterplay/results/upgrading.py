@@ -4,10 +4,8 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 
-import numpy as np
-
 from counterplay.results.catalogue import GOAL_METRICS, METRICS
-from counterplay.results.figures import count_in
+from counterplay.results.figures import count_in, spreads
 from counterplay.results.runs import ClipResult, Run
 
 _PICTURE_METRICS = [name for name, metric in METRICS.items() if metric.needs_pictures]
@@ -38,15 +36,8 @@ def _without_filled_in_pictures(run: Run) -> Run:
     if not filled:
         return run
     clips = run.clips | {name: _without(run.clips[name], _PICTURE_METRICS) for name in filled}
-    summary = dict(run.summary)
-    for metric in _PICTURE_METRICS:
-        values = [clip.values[metric] for clip in clips.values() if metric in clip.values]
-        for statistic in (np.mean, np.std, np.median):
-            if values:
-                summary[f"{metric}_{statistic.__name__}"] = float(statistic(values))
-            else:
-                summary.pop(f"{metric}_{statistic.__name__}", None)
-    return replace(run, clips=clips, summary=summary)
+    others = {key: run.summary[key] for key in run.summary if key.rpartition("_")[0] not in _PICTURE_METRICS}
+    return replace(run, clips=clips, summary=others | spreads(clips, _PICTURE_METRICS))
 
 
 def _without_unread_goals(run: Run) -> Run:

@@ -13,8 +13,8 @@ from counterplay.io.tables import Table
 from counterplay.io.text import read_text
 from counterplay.metrics.judges.base import NoAnswer
 from counterplay.metrics.questions import Question
+from counterplay.results.catalogue import OFFICIAL_JUDGE
 
-OFFICIAL_JUDGE = "SVI-Bench LLaVA-Qwen"
 _OFFICIAL_FILE = "qa_eval_f16_outputs.json"
 _COLUMNS = {"type": "type questiontype", "id": "id questionid", "answer": "answer reply"}
 _CURE = (

@@ -1,5 +1,6 @@
 """Wan 2.1 Fun-Control from end to end: a control video, a context video and a prompt in, a video out."""
 
+import gc
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -128,6 +129,12 @@ class FunControlPipeline(DiffusionPipeline):
         """(1, tokens, width)."""
         features = self.image_encoder.encode(rearrange(_tensor(frame), "h w c -> 1 c h w"))
         return self._of_width(features, "image")
+
+    def free_encoders(self, model: Path | str) -> None:
+        """They load again from `model` when next used. The text encoder is never kept."""
+        self.codec, self.image_encoder = WanCodec(model, self.placement), ClipEncoder(model, self.placement)
+        gc.collect()
+        torch.cuda.empty_cache()
 
     def _check_video(self, video: Array) -> None:
         side = CELL_PIXELS * self.transformer.config.patch_size[-1]

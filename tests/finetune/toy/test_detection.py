@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from counterplay.core.boxes import window
-from counterplay.finetune.toy.detection import detect_players, last_frame_miou, whole_clip_miou
+from counterplay.finetune.toy.evaluation import detect_players, last_frame_miou, whole_clip_miou
 from counterplay.finetune.toy.world import FRAMES, KITS, SIZE, toy_plays
 
 PLAY = next(toy_plays(1, seed=0))

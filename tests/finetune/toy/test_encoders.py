@@ -3,7 +3,7 @@ import pytest
 import torch
 
 from counterplay.conditioning.control import signed
-from counterplay.finetune.toy.detection import whole_clip_miou
+from counterplay.finetune.toy.evaluation import whole_clip_miou
 from counterplay.finetune.toy.world import toy_plays
 
 pytestmark = pytest.mark.slow
