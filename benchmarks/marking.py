@@ -17,7 +17,7 @@ from counterplay import Play, Scene, track_clip
 from counterplay.courts.storage import CALIBRATION, write_calibration
 from counterplay.drawn import DrawnMatch
 from counterplay.motion.field import Field
-from counterplay.motion.resolve_players import resolve_players
+from counterplay.motion.resolve import resolve_players
 
 #: Metres: a marker starts at least this much nearer the goal than the opponent, and at most this far away.
 HEAD_START, NEAR = 1.0, 10.0

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from counterplay import CounterplayError
-from counterplay.motion.resolve_players import resolve_players
+from counterplay.motion.resolve import resolve_players
 from tests.support.fuzz import Readers
 
 

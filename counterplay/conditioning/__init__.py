@@ -1,7 +1,7 @@
 """From trajectories to a generator's inputs."""
 
 from counterplay.motion.problems import Problem
-from counterplay.motion.resolve_players import script
+from counterplay.motion.resolve import script
 from counterplay.plays.play import Play
 
 __all__ = ["Play", "Problem", "script"]

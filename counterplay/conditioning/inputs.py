@@ -18,12 +18,11 @@ class GeneratorInputs:
     #: Only if the play has goals and no other edits, since ends alone cannot express those.
     goals: Caption | None
     prompt: str
-    sport: str | None
 
     @property
     def players(self) -> list[int]:
         """Those of whom a generator is told, in the order of their colours."""
-        return list(self.trajectories.play.goals) if self.goals else self.trajectories.tracks.ids
+        return list(self.trajectories.goals) if self.goals else self.trajectories.tracks.ids
 
     @property
     def first_frame(self) -> Image:
@@ -36,19 +35,16 @@ class GeneratorInputs:
         return np.where(traces[..., None], scene.background[0], scene.frames[0])
 
 
-def generator_inputs(resolved: Trajectories, sport: str | None = None) -> GeneratorInputs:
-    """A given `sport` ranks below the play's own and above the court's."""
-    play = resolved.play
-    sport = play.sport or sport or resolved.sport
-    goals = caption_of(resolved, sport) if play.goals and not (play.players or play.copies) else None
-    prompt = prompt_for_goals(goals) if goals else plain_prompt(sport, play.instruction)
-    return GeneratorInputs(resolved, goals, prompt, sport)
+def generator_inputs(resolved: Trajectories) -> GeneratorInputs:
+    goals = caption_of(resolved) if resolved.has_only_goals else None
+    prompt = prompt_for_goals(goals) if goals else plain_prompt(resolved.sport, resolved.instruction)
+    return GeneratorInputs(resolved, goals, prompt)
 
 
-def caption_of(resolved: Trajectories, sport: str | None) -> Caption:
-    """The play's goals as an entry of captions.json, whatever else the play holds."""
-    play, scene = resolved.play, resolved.scene
-    if quoted := play._caption:
+def caption_of(resolved: Trajectories) -> Caption:
+    """The goals as an entry of captions.json, whatever else the play holds."""
+    scene, sport = resolved.scene, resolved.sport
+    if quoted := resolved.quoted:
         # Left without words, it gets the benchmark's own, which are about basketball.
         needs_words = sport and not quoted.instruction
         return replace(quoted, instruction=plain_prompt(sport)) if needs_words else quoted
@@ -58,11 +54,11 @@ def caption_of(resolved: Trajectories, sport: str | None) -> Caption:
         return Tracks.from_pixels(0, 0, box, scene.size).box[0].round(6)
 
     targets = []
-    for player, goal in play.goals.items():
-        first = (resolved.tracks if player in play.copies else scene.tracks).of(player).pixels(scene.size)[0]
-        start, end = goal.start_box or first, resolved.goal_boxes[player]
+    for player, goal in resolved.goals.items():
+        track = (resolved.tracks if player in resolved.copies else scene.tracks).of(player)
+        start, end = goal.start_box or track.pixels(scene.size)[0], resolved.goal_boxes[player]
         targets.append(Target(shares(start), shares(end), goal.jersey, goal.action))
-    return Caption(play.instruction or plain_prompt(sport), tuple(targets))
+    return Caption(resolved.instruction or plain_prompt(sport), tuple(targets))
 
 
 def plain_prompt(sport: str | None, instruction: str = "") -> str:

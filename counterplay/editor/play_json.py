@@ -13,8 +13,7 @@ from counterplay.editor.recovery import working_parts
 from counterplay.editor.scene_json import Json, figure, rows
 from counterplay.motion.ball.trajectory import BallScript
 from counterplay.motion.field import Field
-from counterplay.motion.resolve import with_ball
-from counterplay.motion.resolve_players import resolve_players
+from counterplay.motion.resolve import resolve_players, with_ball
 from counterplay.motion.trajectories import Trajectories
 from counterplay.plays.play import Play
 from counterplay.trackers.ball.storage import ball_of

@@ -4,9 +4,16 @@ from dataclasses import replace
 
 from counterplay.core.tracks import Tracks
 from counterplay.motion.ball.trajectory import script_ball
-from counterplay.motion.resolve_players import resolve_players
+from counterplay.motion.changes import changed_frames
+from counterplay.motion.checks import problems_of
+from counterplay.motion.field import Field
+from counterplay.motion.lost_tracks.problems import lost_track_problems
+from counterplay.motion.lost_tracks.search import complete_tracks
+from counterplay.motion.schedule import Schedule
+from counterplay.motion.to_boxes import to_boxes
 from counterplay.motion.trajectories import Trajectories
-from counterplay.plays.opening import PlaySource
+from counterplay.plays.opening import PlaySource, play_for
+from counterplay.plays.play import Play
 from counterplay.scene.folder import Scene
 from counterplay.trackers.ball.storage import ball_of
 
@@ -19,18 +26,74 @@ def resolve_play(
     Args:
         scene: The scene that the play is for.
         play: A play, complete tracks, or the file of either.
-        sport: For a scene without a court, if the play names none. It tells whether the ball is handled.
+        sport: It ranks below the play's own, and above the court's.
         carried_ball: Whether the ball goes along with a moved player. If not, it is looked for only when
             the play has passes or shots.
     """
     resolved = resolve_players(scene, play, sport)
     moves_real_players = resolved.stored_changes.keys() - resolved.copies.keys()
-    if resolved.play.ball or (carried_ball and moves_real_players):
+    if resolved.has_kicks or (carried_ball and moves_real_players):
         return with_ball(resolved, ball_of(scene))
     return resolved
+
+
+def resolve_players(scene: Scene, source: PlaySource, sport: str | None = None) -> Trajectories:
+    """Fit the play to the scene, move the players in metres, make their boxes, and check the result."""
+    asked = play_for(scene, source)
+    completion = complete_tracks(scene, asked)
+    field = replace(Field.of(scene), scene=completion.scene)
+    schedule = Schedule(field)
+    if isinstance(asked, Play):
+        schedule.apply_play(asked)
+        play, tracks = asked, to_boxes(field.scene, schedule.people, schedule.motions, schedule.goal_boxes)
+    else:
+        play, tracks = Play(), asked.players.sorted()
+    changes = changed_frames(field.scene, tracks)
+    if play is not asked:
+        schedule.apply_boxes(tracks, changes)
+    problems = [*problems_of(schedule, tracks), *lost_track_problems(scene, completion, tracks, changes)]
+    return Trajectories(
+        play=play,
+        is_boxes=play is not asked,
+        field=field,
+        sport=play.sport or sport or field.sport,
+        instruction=play.instruction,
+        copies={new: copy.of for new, copy in play.copies.items()},
+        goals=play.goals,
+        has_only_goals=bool(play.goals) and not (play.players or play.copies),
+        quoted=play._caption,
+        has_kicks=bool(play.ball),
+        tracks=tracks,
+        paths=schedule.paths,
+        motions=schedule.motions,
+        changes=changes,
+        stored_changes=changes if field.scene is scene else changed_frames(scene, tracks),
+        goal_boxes=schedule.goal_boxes,
+        problems=sorted(problems, key=lambda problem: problem.start),
+    )
 
 
 def with_ball(players: Trajectories, real: Tracks) -> Trajectories:
     """Add the ball, given its `real` boxes."""
     ball = script_ball(players.field, players.play, players.tracks, players.changes, real, players.sport)
     return replace(players, ball=ball, problems=players.problems + (ball.problems if ball else []))
+
+
+def script(scene: Scene, play: PlaySource) -> Tracks:
+    """Work out the players' tracks as a play would have them, and log its problems.
+
+    Args:
+        scene: The scene that the play is for.
+        play: A play, complete tracks, or the file of either.
+
+    Returns:
+        Every player's boxes. Those whom the play does not name keep their real ones.
+
+    Example:
+        ```python
+        late = script(scene, Play().delay(3, 0.5)).of(3)
+        ```
+    """
+    resolved = resolve_players(scene, play)
+    resolved.warn()
+    return resolved.tracks

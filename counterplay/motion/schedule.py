@@ -5,7 +5,7 @@ from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
 
-from counterplay.core.arrays import Array
+from counterplay.core.arrays import Array, Boxes
 from counterplay.core.tracks import Tracks
 from counterplay.courts.human_limits import BODY_WIDTH
 from counterplay.motion import splines
@@ -15,6 +15,7 @@ from counterplay.motion.moves import Move
 from counterplay.motion.planner import Mover, plan_runs, shortfall_of
 from counterplay.motion.players import Movement, TrackedPerson
 from counterplay.motion.problems import Problem
+from counterplay.motion.to_boxes import box_at_goal
 from counterplay.plays.play import Play
 
 #: The share of a run's length by which rough metres may be wrong.
@@ -34,6 +35,8 @@ class Schedule:
         self.paths = {each: person.path for each, person in self.people.items()}
         #: Of those who are changed or added.
         self.motions: dict[int, Movement] = {}
+        #: The pixels that each goal asks for.
+        self.goal_boxes: dict[int, Boxes] = {}
 
     def apply_play(self, play: Play) -> None:
         for player in play.copies:
@@ -52,6 +55,10 @@ class Schedule:
         make(sorted(edits.keys() - markers, key=lambda player: (edits[player].swap is not None, player)))
         self._plan_goals(play)
         make(markers)
+        for player, goal in play.goals.items():
+            person, motion = self.people[player], self.motions[player]
+            with play.blaming("goals", player):
+                self.goal_boxes[player] = np.array(goal.box) if goal.box else box_at_goal(person, motion)
 
     def apply_boxes(self, scripted: Tracks, changes: ChangedFrames) -> None:
         """Take the places of those whom finished boxes change."""

@@ -1,26 +1,32 @@
 """From places on the field to boxes in the picture."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from counterplay.core.arrays import Array, Boxes, Mask
 from counterplay.core.boxes import at_border, clipped, feet, heights, share_inside, standing_at, widths
+from counterplay.core.errors import PlayError
 from counterplay.core.tracks import Tracks
 from counterplay.motion import splines
 from counterplay.motion.field import BODY_HEIGHT
 from counterplay.motion.players import Movement, TrackedPerson
-from counterplay.motion.schedule import Schedule
-from counterplay.plays.play import Play
+from counterplay.scene.folder import Scene
 
 #: Seconds over which a box goes from the real posture to the scripted size, and back.
 _SETTLING = 0.4
 
 
-def to_boxes(schedule: Schedule, play: Play) -> tuple[Tracks, dict[int, Boxes]]:
-    """Every player's track, and the pixels that each goal asks for."""
-    people, motions, real = schedule.people, schedule.motions, schedule.field.scene.tracks.players
-    goals = {player: _goal_box(people[player], motions[player], play) for player in play.goals}
+def to_boxes(
+    scene: Scene,
+    people: Mapping[int, TrackedPerson],
+    motions: Mapping[int, Movement],
+    goals: Mapping[int, Boxes],
+) -> Tracks:
+    """Every player's track. `goals` has the pixels that each goal asks for."""
+    real = scene.tracks.players
     edited = [_track(people[player], motion, goals.get(player)) for player, motion in motions.items()]
-    return Tracks.concatenate([real[~np.isin(real.id, list(motions))], *edited]).sorted(), goals
+    return Tracks.concatenate([real[~np.isin(real.id, list(motions))], *edited]).sorted()
 
 
 def _track(person: TrackedPerson, motion: Movement, goal_box: Boxes | None) -> Tracks:
@@ -46,15 +52,12 @@ def _track(person: TrackedPerson, motion: Movement, goal_box: Boxes | None) -> T
     return Tracks.concatenate([kept, moved[_in_view(boxes, person.field.picture)]])
 
 
-def _goal_box(person: TrackedPerson, motion: Movement, play: Play) -> Boxes:
-    """The pixels that a goal asks for, whether the player gets there or not."""
-    if box := play.goals[person.id].box:
-        return np.array(box)
+def box_at_goal(person: TrackedPerson, motion: Movement) -> Boxes:
+    """The pixels that a goal's place asks for, whether the player gets there or not."""
     size, last_steps = person.field.scene.size, motion.places[-2:] - motion.places[-1]
     asked = _boxes(person, motion.frames[-2:], last_steps + motion.goal)[-1]
     if not _in_view(asked, person.field.picture):
-        problem = f"the goal cannot be seen in the {size[0]}x{size[1]} picture. `go_to` can leave it"
-        raise play.error_at(("goals", person.id), problem)
+        raise PlayError(f"the goal cannot be seen in the {size[0]}x{size[1]} picture. `go_to` can leave it")
     return clipped(asked, size)
 
 

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 from counterplay.core.arrays import Array, Boxes
 from counterplay.core.tracks import Tracks
+from counterplay.io.svi.captions import Caption
 from counterplay.motion.ball.trajectory import BallScript
 from counterplay.motion.changes import ChangedFrames
 from counterplay.motion.field import Field
 from counterplay.motion.players import Movement
 from counterplay.motion.problems import Problem
+from counterplay.plays.edits import Goal
 from counterplay.plays.play import Play
 from counterplay.scene.folder import Scene
 
@@ -21,9 +23,15 @@ class Trajectories:
     """Where a play has everyone, and the ball, in every frame of a scene.
 
     Attributes:
-        play: With the scene's present ids. It is empty if finished boxes were given, and `is_boxes` is set.
+        play: With the scene's present ids, to record or to show. Nothing on the way to a video reads it.
+            It is empty if finished boxes were given, and `is_boxes` is set.
         field: The ground, which converts between pixels and metres.
-        sport: The play's, or else the court's, or else the one that was given.
+        sport: The play's, or else the one that was given, or else the court's.
+        instruction: What should happen, in words.
+        copies: The player whom each new id looks like.
+        goals: How players end. With `has_only_goals`, nobody else is changed or added.
+        quoted: The entry of a captions.json that the goals came from.
+        has_kicks: Whether the ball is passed or shot.
         tracks: Every player's boxes. A goal is a planned run that ends in the last frame.
         paths: Each id's (frames, 2) metres, with NaN where that player or referee is absent.
         motions: What each changed or added player does.
@@ -38,6 +46,12 @@ class Trajectories:
     is_boxes: bool
     field: Field
     sport: str | None
+    instruction: str
+    copies: dict[int, int]
+    goals: dict[int, Goal]
+    has_only_goals: bool
+    quoted: Caption | None
+    has_kicks: bool
     tracks: Tracks
     paths: dict[int, Array]
     motions: dict[int, Movement]
@@ -53,14 +67,9 @@ class Trajectories:
         return self.field.scene
 
     @property
-    def copies(self) -> dict[int, int]:
-        """The player whom each new id looks like."""
-        return {new: copy.of for new, copy in self.play.copies.items()}
-
-    @property
     def goal_places(self) -> dict[int, Array]:
         """Each goal in metres, whether or not it can be reached."""
-        places = {player: self.motions[player].goal for player in self.play.goals}
+        places = {player: self.motions[player].goal for player in self.goals}
         return {player: place for player, place in places.items() if place is not None}
 
     @property

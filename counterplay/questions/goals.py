@@ -7,7 +7,7 @@ from counterplay.conditioning.inputs import caption_of
 from counterplay.core.errors import PlayError
 from counterplay.courts.calibration.cameras import Calibration
 from counterplay.io.svi.captions import write_captions
-from counterplay.motion.resolve_players import resolve_players
+from counterplay.motion.resolve import resolve_players
 from counterplay.questions.asking import zone_question
 from counterplay.questions.files import write_json
 from counterplay.questions.frame_facts import doubt_at
@@ -27,7 +27,7 @@ def write_goal_questions(
     resolved, source = resolve_players(scene, play), "The play" if isinstance(play, Play) else play
     if not resolved.play.goals:
         raise PlayError(f"{source} has no goals to ask about. Add some under `goals`, or leave out `play=`.")
-    caption = caption_of(resolved, resolved.sport)
+    caption = caption_of(resolved)
     clip, court, in_view = scene.folder.resolve().name, calibration.court, scene.tracks.at(0).ids
     entries: list[dict[str, object]] = []
     not_asked = {}

@@ -26,8 +26,7 @@ from counterplay.io.outputs import output_folder
 from counterplay.io.pictures import write_png
 from counterplay.io.svi.captions import Caption, write_captions
 from counterplay.io.video import write_video
-from counterplay.motion.resolve import resolve_play
-from counterplay.motion.resolve_players import resolve_players
+from counterplay.motion.resolve import resolve_play, resolve_players
 from counterplay.plays.captions import choose_caption
 from counterplay.plays.play import Play
 from counterplay.scene.folder import Scene
@@ -181,7 +180,7 @@ def _for_the_benchmark(draft: Path, scene: Scene, inputs: GeneratorInputs) -> Co
     first, background = context_of(inputs)
     _write_frames(draft / "context", lambda frame: background[frame] if frame else first, count, fps)
     write_png(draft / FIRST_FRAME, first)
-    if not inputs.sport and "sports game" in inputs.prompt:
+    if not inputs.trajectories.sport and "sports game" in inputs.prompt:
         notice = (
             "The scene is not calibrated and the play names no sport, so the prompt is a general one. "
             "Add, say, `sport: soccer`."

@@ -26,9 +26,9 @@ from counterplay.io.outputs.ownership import no_newer_than
 from counterplay.io.scene_files import MANIFEST
 from counterplay.io.video import read_clip, write_video
 from counterplay.io.video.writing import recorded
+from counterplay.motion.field import Field
 from counterplay.motion.problems import Problem
-from counterplay.motion.resolve import resolve_play
-from counterplay.motion.resolve_players import resolve_players
+from counterplay.motion.resolve import resolve_play, resolve_players
 from counterplay.motion.trajectories import Trajectories
 from counterplay.overlays.previews import side_by_side
 from counterplay.plays.opening import OpenPlay, open_play
@@ -114,15 +114,15 @@ def simulate_play(
     setup = _describe_generator(generator, maker, settings, seed, folder)
 
     # Resolve the play into trajectories.
-    sport = (settings or {}).get("sport")
-    resolved = resolve_play(scene, opened, sport=sport or setup["settings"].get("sport"))
+    sport = (settings or {}).get("sport") or Field.of(scene).sport or setup["settings"].get("sport")
+    resolved = resolve_play(scene, opened, sport=sport)
     resolved.warn()
     if not (resolved.stored_changes or resolved.changed_ball):
         log.warning("The play leaves every player on or next to their real path, so nothing changes.")
 
     # Turn those into the generator's request.
     together(lambda: scene.frames, lambda: scene.background)
-    request = request_for(generator_inputs(resolved, sport), maker, seed)
+    request = request_for(generator_inputs(resolved), maker, seed)
     judge = None
     if score:
         judge = load_detector(detector) if detector else load_recorded_detector(scene.manifest.detector)

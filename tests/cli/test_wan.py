@@ -11,7 +11,7 @@ import pytest
 from counterplay import Scene
 from counterplay.conditioning.inputs import generator_inputs
 from counterplay.io.video import read_clip
-from counterplay.motion.resolve_players import resolve_players
+from counterplay.motion.resolve import resolve_players
 from counterplay.results import Store
 from tests import cards
 from tests.finetune.small_data import write_small_data

@@ -8,7 +8,7 @@ import pytest
 
 from counterplay import Play, Scene, SetTeam, Swap, mends_of, simulate_play, undo_mend
 from counterplay.courts import calibration_of
-from counterplay.motion.resolve_players import resolve_players
+from counterplay.motion.resolve import resolve_players
 from counterplay.plays import play
 from counterplay.scene import folder as scene
 from counterplay.trackers.ball.storage import ball_of

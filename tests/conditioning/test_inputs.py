@@ -16,7 +16,7 @@ from counterplay.core.errors import CounterplayError, PlayError
 from counterplay.courts import court_named
 from counterplay.courts.storage import CALIBRATION, write_calibration
 from counterplay.io.svi.captions import write_captions
-from counterplay.motion.resolve_players import resolve_players
+from counterplay.motion.resolve import resolve_players
 
 SIZE = np.array([416, 240] * 2)
 GOLDEN = Path(__file__).parents[1] / "golden" / "conditioning" / "t8_first_last"

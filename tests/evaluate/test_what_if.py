@@ -7,7 +7,7 @@ import pytest
 
 from counterplay import Play, Tracks
 from counterplay.evaluate.what_if import score_play, score_tracks
-from counterplay.motion.resolve_players import resolve_players
+from counterplay.motion.resolve import resolve_players
 
 
 def tracks(lefts):

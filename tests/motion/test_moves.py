@@ -15,7 +15,7 @@ from counterplay.courts.catalogue import court_named
 from counterplay.evaluate.what_if import score_tracks
 from counterplay.motion.changes import changed_frames
 from counterplay.motion.field import Field
-from counterplay.motion.resolve_players import resolve_players
+from counterplay.motion.resolve import resolve_players
 
 FPS, METRES = 15, Play(units="metres")
 #: The drawn pitch is 56 x 25 m.
@@ -281,7 +281,7 @@ def test_an_unreachable_goal_is_reported_and_still_goes_into_the_caption(match, 
     assert problem.player == player
     assert f"{gaps(run[-1], goal):.1f} m short" in problem.text
     assert gaps(run[-1], run[0]) > 15
-    assert feet(caption_of(asked, None).targets[0].end) * match.size == pytest.approx([410, 60], abs=0.01)
+    assert feet(caption_of(asked).targets[0].end) * match.size == pytest.approx([410, 60], abs=0.01)
     assert feet(script(scene, play).of(player).pixels(match.size))[-1] == pytest.approx([410, 60])
 
 

@@ -5,8 +5,7 @@ import pytest
 
 from counterplay import Play, draw_preview
 from counterplay.conditioning import script
-from counterplay.motion.resolve import with_ball
-from counterplay.motion.resolve_players import resolve_players
+from counterplay.motion.resolve import resolve_players, with_ball
 from counterplay.overlays.previews import side_by_side
 from tests.support.ball import true_ball
 

@@ -14,7 +14,7 @@ from counterplay.courts.calibration.validation import fit_points
 from counterplay.io.boxes import FORMATS, read_boxes, write_boxes
 from counterplay.io.svi.bulk_boxes import read_many
 from counterplay.io.svi.official_boxes import read_published
-from counterplay.motion.resolve_players import resolve_players
+from counterplay.motion.resolve import resolve_players
 
 NUMBERS = ["0", "-0", "1", "-1", "2", "0.5", "1e-9", "1e-320", "999", "-999", "1e6", "1e18", "1e308", "1e999"]
 WORDS = [

@@ -48,7 +48,7 @@ class Export:
     @property
     def prompt(self) -> str:
         """In plain words. Its fixed start also keeps a spreadsheet from taking it for a formula."""
-        return plain_prompt(self.inputs.sport, self.inputs.trajectories.play.instruction)
+        return plain_prompt(self.inputs.trajectories.sport, self.inputs.trajectories.instruction)
 
     @cached_property
     def window(self) -> tuple[int, int, int, int]:
@@ -115,7 +115,7 @@ class Export:
         if self.size != scene.size:
             fit = "resized to" if self.window == (0, 0, *self.size) else "set between black bars in"
             yield "The {}x{} picture is {} {}x{}.".format(*scene.size, fit, *self.size)
-        if self.inputs.trajectories.play.ball:
+        if self.inputs.trajectories.has_kicks:
             yield "The play's passes and shots are left out, since this method is told only of players."
         if late := sorted(set(self.inputs.players) - set(self.players)):
             yield (

@@ -11,6 +11,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from counterplay.core.arrays import Array, Mask
 from counterplay.core.boxes import at_border
+from counterplay.core.curves import directions
 from counterplay.core.errors import PlayError
 from counterplay.core.tracks import Tracks
 from counterplay.motion.ball.possession import NOBODY, Possession
@@ -18,6 +19,7 @@ from counterplay.motion.changes import ChangedFrames
 from counterplay.motion.field import BODY_HEIGHT, Field
 from counterplay.motion.problems import Problem
 from counterplay.plays.ball_events import BallEvent
+from counterplay.plays.places import Units
 from counterplay.plays.play import Play
 from counterplay.scene.folder import Scene
 
@@ -78,7 +80,7 @@ def script_ball(
     ball.follow_carriers(changes)
     for index, event in enumerate(play.ball):
         with play.blaming("ball", index):
-            ball.play(event, play)
+            ball.kick(event, play.units)
     if lost := stretches(ball.wanted & ~np.isin(np.arange(scene.frame_count), real.frame), scene.fps):
         text = f"The real ball was not found {in_words(lost)}, so it may show there. {_cure(scene)}."
         ball.problems.append(Problem("ball", None, lost[0][0], lost[-1][1], text))
@@ -131,21 +133,21 @@ class _BallPath:
             if gone[start + 1 : end].any():
                 self._roll(max(start, np.flatnonzero(real.known)[0]), end)
 
-    def play(self, event: BallEvent, play: Play) -> None:
+    def kick(self, event: BallEvent, units: Units) -> None:
         scene = self._field.scene
         if event.t > scene.duration + 0.005:
             raise PlayError(f"{event.t:g} s is past the end. The scene lasts {scene.duration:.2f} s")
         start = min(round(event.t * self._fps), scene.frame_count - 1)
         origin, first_lift = self._found_at(start, event)
         if event.receiver is None:
-            spot, last_lift = self._target(event.shoot or "", start, play)
+            spot, last_lift = self._target(event.shoot or "", start, units)
             ends, speed = np.tile(spot, (len(self._frames), 1)), TUNING.shot_speed
         else:
             ends, speed = self._at_feet(event.receiver), TUNING.pass_speed
             last_lift = TUNING.hands * self._real.in_hands
         arrival = self._arrival(start, np.linalg.norm(ends - origin, axis=1), event.flight, speed, last_lift)
         if isinstance(event.shoot, str):  # uprights lean as the camera pans
-            ends[:], last_lift = self._target(event.shoot, min(arrival, len(ends) - 1), play)
+            ends[:], last_lift = self._target(event.shoot, min(arrival, len(ends) - 1), units)
         end = ends[min(arrival, len(ends) - 1)]
         if np.isnan(end).any():
             raise PlayError(f"player {event.receiver} is not there when the ball arrives. Pass to another")
@@ -254,10 +256,10 @@ class _BallPath:
             raise PlayError(f"the ball was not found at {event.t:g} s. {_cure(self._field.scene)}")
         return self._places[nearest].copy(), float(self._lifts[nearest])
 
-    def _target(self, spot: tuple[float, float] | str, frame: int, play: Play) -> tuple[Array, float]:
+    def _target(self, spot: tuple[float, float] | str, frame: int, units: Units) -> tuple[Array, float]:
         """The place and the lift at which the ball is seen on a spot, which a rim's is above the floor."""
         field = self._field
-        place, calibration = field.place(spot, frame, play.units), field.calibration
+        place, calibration = field.place(spot, frame, units), field.calibration
         if calibration is None or not isinstance(spot, str):
             return place, 0.0
         # Several landmarks can stand over one place, as a post's top and foot do.
@@ -277,8 +279,8 @@ class _BallPath:
         run = self._run(player)
         # One who stands has it on the camera's side, where it can be seen.
         pixels = self._field.project(self._frames, run)
-        towards_us = _unit(self._field.locate(self._frames, pixels + np.array([1, 0.5])) - run)
-        return run + TUNING.ahead * _unit(self._velocities(run) + 0.5 * towards_us)
+        towards_us = directions(self._field.locate(self._frames, pixels + np.array([1, 0.5])) - run)
+        return run + TUNING.ahead * directions(self._velocities(run) + 0.5 * towards_us)
 
     def _arrival(self, start: int, distances: Array, flight: float | None, speed: float, lift: float) -> int:
         """The frame in which it arrives, which may be after the last."""
@@ -298,12 +300,10 @@ class _BallPath:
             bounce = 1 - np.abs(np.cos(since * np.pi / 0.55))
             self._lifts[frames] = TUNING.hands * (1 - pace * bounce) * there
         else:
-            places = places + _unit(velocities) * (0.35 * pace * np.sin(since * np.pi / 0.7) ** 2)[:, None]
+            places = (
+                places + directions(velocities) * (0.35 * pace * np.sin(since * np.pi / 0.7) ** 2)[:, None]
+            )
         self._places[frames] = places[np.maximum.accumulate(np.where(there, np.arange(len(there)), 0))]
-
-
-def _unit(vectors: Array) -> Array:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
 
 
 def _dropped(height: float, seconds: Array) -> Array:

@@ -40,14 +40,12 @@ def carry_play(scene: Scene | str | Path, play: Play | str | Path) -> Play:
     """
     scene = scene if isinstance(scene, Scene) else Scene(scene)
     play = play if isinstance(play, Play) else Play.load(play)
-    return on_its_ground(scene, _with_present_ids(scene, _without_spent_origins(play)))
-
-
-def _without_spent_origins(play: Play) -> Play:
-    """Or a move that is given later, in place of one that was cleared, would go to that one's player."""
-    labels = {mention.label for mention in mentions_in(play)}
-    left = {label: origin for label, origin in play.formerly.items() if label in labels}
-    return play if left == play.formerly else play.model_copy(update={"formerly": left})
+    if play.formerly:
+        # A move that is given in place of one that was cleared must not go to that one's player.
+        labels = {mention.label for mention in mentions_in(play)}
+        left = {label: origin for label, origin in play.formerly.items() if label in labels}
+        play = play if left == play.formerly else play.model_copy(update={"formerly": left})
+    return on_its_ground(scene, _with_present_ids(scene, play))
 
 
 def _with_present_ids(scene: Scene, play: Play) -> Play:

@@ -8,8 +8,7 @@ import pytest
 from counterplay import CounterplayError, Play
 from counterplay.motion.ball.possession import NOBODY, Possession
 from counterplay.motion.field import Field
-from counterplay.motion.resolve import with_ball
-from counterplay.motion.resolve_players import resolve_players
+from counterplay.motion.resolve import resolve_players, with_ball
 from tests.support.ball import true_ball
 
 

@@ -9,7 +9,7 @@ from counterplay import Play, check_play, track_clip
 from counterplay.conditioning import script
 from counterplay.core.boxes import feet
 from counterplay.core.pictures import dilated, eroded
-from counterplay.motion.resolve_players import resolve_players
+from counterplay.motion.resolve import resolve_players
 from counterplay.workflows.render_session import RenderSession
 
 pytestmark = pytest.mark.slow

@@ -12,8 +12,7 @@ from counterplay.conditioning import script
 from counterplay.core.boxes import grown, iou
 from counterplay.core.pictures import bounds, boxes_mask
 from counterplay.io.svi.captions import Caption, Target
-from counterplay.motion.resolve import with_ball
-from counterplay.motion.resolve_players import resolve_players
+from counterplay.motion.resolve import resolve_players, with_ball
 from counterplay.simulate import Request
 from counterplay.simulate.wan.canvas import size_for
 from counterplay.simulate.wan.changes import Changes
