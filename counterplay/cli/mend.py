@@ -64,8 +64,14 @@ def team(
 
 @app.command()
 def undo(scene: _Folder) -> Answer:
-    """Take back the last mend."""
-    return _described(counterplay.undo_mend(scene))
+    """Take back the last mend, and say which. With --json it is `undone`."""
+    from counterplay.mending.mends import in_seconds
+
+    opened = counterplay.Scene(scene)
+    earlier = counterplay.undo_mend(opened)
+    undone = counterplay.mends_of(opened)[-1]
+    result, text = _described(earlier)
+    return result | {"undone": undone.content()}, f"Undone: {in_seconds(undone, opened.fps)}.\n\n{text}"
 
 
 @app.command()

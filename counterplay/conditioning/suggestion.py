@@ -5,6 +5,7 @@ from itertools import product
 import numpy as np
 from scipy.spatial import ConvexHull
 
+from counterplay.core.arguments import checked
 from counterplay.core.arrays import Array
 from counterplay.core.boxes import iou, window
 from counterplay.core.ground_paths import Course
@@ -17,6 +18,7 @@ _DETOURS = (3.3, 4.5, 6.0)
 _BRISK = 1.6
 
 
+@checked
 def suggest_play(scene: Scene, players: int = 1) -> Play:
     """Make a first play that sends the best-seen players into open space, well off their real paths.
 

@@ -10,6 +10,7 @@ from typing import Self
 import numpy as np
 
 from counterplay.core import boxes
+from counterplay.core.arguments import Seed, checked
 from counterplay.core.arrays import Array, Image, Mask, Size
 from counterplay.core.progress import steps
 from counterplay.core.tracks import Role, Tracks
@@ -51,7 +52,8 @@ class DrawnMatch:
         ```
     """
 
-    def __init__(self, seed: int = 0, *, size: Size = (832, 480), fps: float = 15, frames: int = 81) -> None:
+    @checked
+    def __init__(self, seed: Seed = 0, *, size: Size = (832, 480), fps: float = 15, frames: int = 81) -> None:
         if min(size) < 1 or frames < 1 or not 0 < fps < np.inf:
             raise ValueError(f"size, fps and frames must be positive, not {size}, {fps} and {frames}")
         self.size, self.fps, self.frame_count = size, fps, frames

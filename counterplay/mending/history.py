@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from counterplay.core.arguments import checked
 from counterplay.core.errors import SceneError
 from counterplay.core.notices import silently
 from counterplay.courts.storage import CALIBRATION
@@ -31,6 +32,7 @@ UNDO = ".undo"
 log = logging.getLogger(__name__)
 
 
+@checked
 def mend_tracks(scene: Scene | str | Path, *mends: Mend) -> Scene:
     """Mend a scene's tracks, with its mattes and background. Plays saved before keep their players.
 
@@ -65,6 +67,7 @@ def mend_tracks(scene: Scene | str | Path, *mends: Mend) -> Scene:
     return draft.opened()
 
 
+@checked
 def undo_mend(scene: Scene | str | Path) -> Scene:
     """Take back the last mend that stands. Plays saved while it stood keep their players too.
 
@@ -101,6 +104,7 @@ def undo_mend(scene: Scene | str | Path) -> Scene:
     return draft.opened()
 
 
+@checked
 def mends_of(scene: Scene | str | Path) -> list[Mend]:
     """List the mends of a scene that have not been undone.
 

@@ -1,7 +1,9 @@
 """Resolving a play: first the players' trajectories, then the ball's."""
 
 from dataclasses import replace
+from pathlib import Path
 
+from counterplay.core.arguments import checked
 from counterplay.core.tracks import Tracks
 from counterplay.motion.ball.trajectory import script_ball
 from counterplay.motion.changes import changed_frames
@@ -79,7 +81,8 @@ def with_ball(players: Trajectories, real: Tracks) -> Trajectories:
     return replace(players, ball=ball, problems=players.problems + (ball.problems if ball else []))
 
 
-def script(scene: Scene, play: PlaySource) -> Tracks:
+@checked
+def script(scene: Scene, play: Play | Tracks | str | Path) -> Tracks:
     """Work out the players' tracks as a play would have them, and log its problems.
 
     Args:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from counterplay.core.arguments import checked
 from counterplay.core.arrays import Array, Image, Size
 from counterplay.core.boxes import feet
 from counterplay.core.errors import OutputError
@@ -33,6 +34,7 @@ _MOST_STOPS, _MOST_LABELS = 7, 24
 
 
 @warning_once()
+@checked
 def draw_preview(
     scene: Scene | str | Path,
     at: float = 0.0,

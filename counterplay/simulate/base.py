@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from importlib.metadata import entry_points
 from typing import Any, Protocol
 
+from counterplay.core.arguments import checked
 from counterplay.core.arrays import Array, Image
 from counterplay.core.errors import CounterplayError
 from counterplay.core.secrets import masked, masking_errors, protect
@@ -86,6 +87,7 @@ def generator_names() -> list[str]:
     return sorted(entry_points(group=_ENTRY_POINTS).names)
 
 
+@checked
 def load_generator(name: str, settings: Mapping[str, Any] | None = None) -> Generator:
     """Make a registered generator. From here on, the secrets among its settings are masked.
 

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from counterplay.core.arguments import checked
 from counterplay.core.errors import OutputError, PlayError, SceneError
 from counterplay.core.notices import warning_once
 from counterplay.core.progress import steps
@@ -64,6 +65,7 @@ class Sweep(Shown):
 
 
 @warning_once()
+@checked
 def sweep_play(
     scene: Scene | str | Path,
     play: Play | str | Path | Callable[..., Play] | None,
@@ -149,7 +151,7 @@ def sweep_play(
 
 
 def _axes(vary: Mapping[str, Iterable[Any]], most: int, outcomes: list[str]) -> dict[str, list[Any]]:
-    if not isinstance(vary, Mapping) or not vary:
+    if not vary:
         raise PlayError('A sweep needs something to vary, as in `vary={"delay": [0, 0.5]}`.')
     columns = [*tables.OWN_COLUMNS, *vary, *outcomes]
     if twice := [name for name in columns if columns.count(name) > 1]:

@@ -8,6 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from counterplay.core.arguments import checked
 from counterplay.core.arrays import Array, Image
 from counterplay.core.boxes import grown, widths
 from counterplay.core.errors import OutputError, SceneError
@@ -48,6 +49,7 @@ class FoundBall:
 
 
 @warning_once()
+@checked
 def find_ball(
     scene: Scene | str | Path,
     points: Iterable[tuple[float, float, float]] = (),

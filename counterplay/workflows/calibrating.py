@@ -11,6 +11,7 @@ from typing import Any
 import cv2
 import numpy as np
 
+from counterplay.core.arguments import checked
 from counterplay.core.arrays import Array, Image
 from counterplay.core.errors import CourtError, PictureTooLargeError, SceneError, VideoError
 from counterplay.core.pictures import shrunk, size_of
@@ -87,6 +88,7 @@ class Calibrated(Shown):
         return self.calibration.centres[self.frame].tolist()
 
 
+@checked
 def calibrate(
     source: Scene | str | Path,
     points: Mapping[str, Any] | str | Path | None = None,
@@ -168,6 +170,7 @@ def calibrate(
     )
 
 
+@checked
 def undo_calibration(scene: Scene | str | Path) -> Calibration:
     """Go back to the calibration that the scene's present one replaced.
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from counterplay.core.arguments import checked
 from counterplay.core.tracks import Tracks
 from counterplay.motion.problems import Problem
 from counterplay.motion.resolve import resolve_play
@@ -9,6 +10,7 @@ from counterplay.plays.play import Play
 from counterplay.scene.folder import Scene
 
 
+@checked
 def check_play(scene: Scene | str | Path, play: Play | Tracks | str | Path) -> list[Problem]:
     """Find what is impossible or suspect in the changes that a play makes. Nothing is logged.
 

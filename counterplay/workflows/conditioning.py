@@ -15,6 +15,7 @@ from counterplay.conditioning.exports import METHODS
 from counterplay.conditioning.exports.base import FIRST_FRAME, Export
 from counterplay.conditioning.inputs import GeneratorInputs, generator_inputs
 from counterplay.conditioning.tasks import slots_of, task_of
+from counterplay.core.arguments import checked
 from counterplay.core.arrays import Image, Size
 from counterplay.core.errors import CounterplayError, PlayError
 from counterplay.core.limits import MOST_FRAMES, PICTURE_LIMIT, is_too_large
@@ -68,6 +69,7 @@ class Conditioning:
     notices: tuple[str, ...] = ()
 
 
+@checked
 def write_conditioning(
     scene: Scene | str | Path | None = None,
     play: Play | Tracks | str | Path | None = None,

@@ -4,6 +4,7 @@ import logging
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from counterplay.core.arguments import checked
 from counterplay.core.arrays import Size
 from counterplay.core.errors import OutputError
 from counterplay.core.tracks import Role
@@ -34,6 +35,7 @@ class Conversion:
     size: Size | None
 
 
+@checked
 def convert_boxes(
     path: str | Path,
     output: str | Path,

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from counterplay.core.arguments import checked
 from counterplay.core.errors import CourtError, OutputError
 from counterplay.core.tracks import Role, Tracks
 from counterplay.courts.positions import ground_paths, speeds
@@ -16,6 +17,7 @@ from counterplay.scene.folder import Scene
 log = logging.getLogger(__name__)
 
 
+@checked
 def positions_of(scene: Scene | str | Path, tracks: Tracks | None = None) -> pd.DataFrame:
     """Measure where everyone stands in a calibrated scene. The ball is left out.
 

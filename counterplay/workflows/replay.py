@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from counterplay.core.arguments import checked
 from counterplay.core.arrays import Array
 from counterplay.core.limits import LARGEST_TYPED_FILE
 from counterplay.core.notices import warning_once
@@ -72,6 +73,7 @@ class Replay:
 
 
 @warning_once()
+@checked
 def replay_recording(
     scene: Scene | str | Path,
     recording: Recording,

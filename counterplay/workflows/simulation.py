@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from counterplay.conditioning.inputs import generator_inputs
+from counterplay.core.arguments import Seed, checked
 from counterplay.core.arrays import Image
 from counterplay.core.errors import CounterplayError, OutputError, SceneError
 from counterplay.core.notices import warning_once
@@ -73,6 +74,7 @@ class Simulation(Shown):
 
 
 @warning_once()
+@checked
 def simulate_play(
     scene: Scene | str | Path,
     play: Play | Tracks | str | Path,
@@ -80,7 +82,7 @@ def simulate_play(
     *,
     generator: str = "composite",
     settings: Mapping[str, Any] | None = None,
-    seed: int = 0,
+    seed: Seed = 0,
     score: bool = False,
     detector: Detector | str | Path | None = None,
 ) -> Simulation:

@@ -25,7 +25,9 @@ def test_mends_are_made_listed_and_undone(cli):
     ) == [4]
     assert "no moment at nan" in cli.refusal("mend", "split", "scene", 3, "--at", "nan")
     assert "no team 'red'" in cli.refusal("mend", "team", "scene", 3, "red")
-    assert len(cli.answer("mend", "undo", "scene")["mends"]) == 4
+    undoing = cli.answer("mend", "undo", "scene")
+    assert (len(undoing["mends"]), undoing["undone"]) == (4, swap)
+    assert cli.run("mend", "undo", "scene").stdout.startswith("Undone: Deleted 2.")
 
 
 def test_a_sweep_writes_its_grid_and_its_table(cli):

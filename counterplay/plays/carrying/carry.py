@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from counterplay.core.arguments import checked
 from counterplay.core.arrays import Array
 from counterplay.core.errors import PlayError
 from counterplay.core.notices import warn_once
@@ -20,6 +21,7 @@ from counterplay.scene.revisions import net, renamed, route_from, standing
 log = logging.getLogger(__name__)
 
 
+@checked
 def carry_play(scene: Scene | str | Path, play: Play | str | Path) -> Play:
     """Update a play after its scene was mended or calibrated again. Whatever takes a play does this itself.
 
