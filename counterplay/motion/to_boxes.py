@@ -1,7 +1,5 @@
 """From places on the field to boxes in the picture."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from counterplay.core.arrays import Array, Boxes, Mask
@@ -18,10 +16,7 @@ _SETTLING = 0.4
 
 
 def to_boxes(
-    scene: Scene,
-    people: Mapping[int, TrackedPerson],
-    motions: Mapping[int, Movement],
-    goals: Mapping[int, Boxes],
+    scene: Scene, people: dict[int, TrackedPerson], motions: dict[int, Movement], goals: dict[int, Boxes]
 ) -> Tracks:
     """Every player's track. `goals` has the pixels that each goal asks for."""
     real = scene.tracks.players

@@ -10,7 +10,7 @@ import numpy as np
 
 from counterplay.core.arguments import checked
 from counterplay.core.arrays import Array, Image
-from counterplay.core.boxes import grown, widths
+from counterplay.core.boxes import grown, middles, widths
 from counterplay.core.errors import OutputError, SceneError
 from counterplay.core.notices import warning_once
 from counterplay.core.pictures import resized, scaled_size
@@ -131,7 +131,7 @@ def _close_up(scene: Scene, frame: int, ball: Tracks) -> Image:
     tile, note = np.zeros((_TILE, _TILE, 3), np.uint8), "not found"
     if ball:
         box: Array = ball.pixels(scene.size)[0]
-        (x, y), side = (box[:2] + box[2:]) / 2, round(float(12 * widths(box)))
+        (x, y), side = middles(box), round(float(12 * widths(box)))
         patch = cv2.getRectSubPix(scene.frames[frame], (side, side), (x - 0.5, y - 0.5))
         tile = cv2.resize(patch, (_TILE, _TILE), interpolation=cv2.INTER_CUBIC)
         marked = (grown(box, 0.4, 0.4, 0.4) - [x, y, x, y]) * _TILE / side + _TILE / 2

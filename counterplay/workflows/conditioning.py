@@ -165,20 +165,17 @@ def _from_scene(
     resolved = resolve_players(scene, play) if method else resolve_play(scene, play)
     resolved.warn()
     inputs = generator_inputs(resolved)
-    done = (
-        _export(draft, folder, scene, inputs, method) if method else _for_the_benchmark(draft, scene, inputs)
-    )
+    done = _export(draft, folder, scene, inputs, method) if method else _for_the_benchmark(draft, inputs)
     write_boxes(draft / SCRIPTED_BOXES, resolved.tracks)
     if inputs.goals:
         write_captions(draft / CAPTIONS, {scene.folder.resolve().name: inputs.goals})
     return done
 
 
-def _for_the_benchmark(draft: Path, scene: Scene, inputs: GeneratorInputs) -> Conditioning:
+def _for_the_benchmark(draft: Path, inputs: GeneratorInputs) -> Conditioning:
+    scene, tracks = inputs.trajectories.scene, inputs.trajectories.tracks
     count, fps = scene.frame_count, scene.manifest.fps
-    done = _write_control(
-        draft, inputs.goals or inputs.trajectories.tracks, scene.size, count, fps, source_size=None
-    )
+    done = _write_control(draft, inputs.goals or tracks, scene.size, count, fps, source_size=None)
     first, background = context_of(inputs)
     _write_frames(draft / "context", lambda frame: background[frame] if frame else first, count, fps)
     write_png(draft / FIRST_FRAME, first)

@@ -130,9 +130,14 @@ def replay_recording(
         key=lambda option: option[1].misfit + _MIRRORED * (option[0].flip in ("x", "y")),
     )
     if not assignment.originals:
+        cure = (
+            "Use a scene that shows that part of the court, or check the "
+            "recording's units and origin. `positions_of()` lists where the scene's own players are."
+        )
+        if given := [name for name, value in (("`start=`", start), ("`flip=`", flip)) if value is not None]:
+            cure = f"Try without {' and '.join(given)}, or in a scene that shows that part of the court."
         raise RecordingError(
-            f"{recording.name}: no recorded player comes into the picture of {scene.folder}. "
-            + _cure_for_nobody(start, flip)
+            f"{recording.name}: no recorded player comes into the picture of {scene.folder}. {cure}"
         )
     replay = _described(scene, aligned, assignment)
     if replay.play.ball and not len(ball_of(scene)):
@@ -156,15 +161,6 @@ def _signed_plays(folder: Path) -> Iterator[str]:
             first, _, rest = read_text(path, LARGEST_TYPED_FILE, guess=False).partition("\n")
             if first == f"# Written by counterplay replay ({short_digest([rest])})":
                 yield path.name
-
-
-def _cure_for_nobody(start: float | None, flip: str | None) -> str:
-    if given := [name for name, value in (("`start=`", start), ("`flip=`", flip)) if value is not None]:
-        return f"Try without {' and '.join(given)}, or in a scene that shows that part of the court."
-    return (
-        "Use a scene that shows that part of the court, or check the "
-        "recording's units and origin. `positions_of()` lists where the scene's own players are."
-    )
 
 
 def _sides(recording: Recording) -> list[str]:

@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import closing, suppress
 from dataclasses import asdict, dataclass, field
 from importlib.metadata import version
@@ -11,7 +11,6 @@ from typing import Any
 
 from counterplay.conditioning.inputs import generator_inputs
 from counterplay.core.arguments import Seed, checked
-from counterplay.core.arrays import Image
 from counterplay.core.errors import CounterplayError, OutputError, SceneError
 from counterplay.core.notices import warning_once
 from counterplay.core.parallel import together
@@ -132,9 +131,16 @@ def simulate_play(
     # Generate, score and record.
     with output_folder(folder, by="simulate", inputs=sources, recognise=_recognised) as draft:
         write_boxes(draft / SCRIPTED_BOXES, resolved.tracks)
-        _write_videos(draft, scene, resolved, frames_from(maker, request))
-        scores = _score(draft, scene, resolved, judge) if judge else None
-        scored = asdict(scores) | {"detector": judge.name} if scores and judge else None
+        frames, fps = steps(frames_from(maker, request), "Generating", scene.frame_count), scene.manifest.fps
+        with closing(recorded(draft / VIDEO, frames, fps)) as generated:
+            pairs = side_by_side(scene, resolved, generated)
+            write_video(draft / COMPARISON, pairs, fps, crf=_COMPARISON_CRF, preset="ultrafast")
+        scores = scored = None
+        if judge:
+            found = track_players(read_clip(draft / VIDEO), judge)
+            write_boxes(draft / TRACKED_BOXES, found)
+            scores = score_play(scene.tracks.players, resolved, found)
+            scored = asdict(scores) | {"detector": judge.name}
         _write_record(draft, scene, setup, resolved, scored)
     return Simulation(folder / VIDEO, folder / COMPARISON, resolved.tracks, scores, resolved.problems)
 
@@ -152,19 +158,6 @@ def _describe_generator(
         "seed": seed,
         "sees_real_clip": "scene" in generator.needs,
     }
-
-
-def _write_videos(draft: Path, scene: Scene, resolved: Trajectories, frames: Iterator[Image]) -> None:
-    fps = scene.manifest.fps
-    with closing(recorded(draft / VIDEO, steps(frames, "Generating", scene.frame_count), fps)) as generated:
-        pairs = side_by_side(scene, resolved, generated)
-        write_video(draft / COMPARISON, pairs, fps, crf=_COMPARISON_CRF, preset="ultrafast")
-
-
-def _score(draft: Path, scene: Scene, resolved: Trajectories, judge: Detector) -> Scores:
-    found = track_players(read_clip(draft / VIDEO), judge)
-    write_boxes(draft / TRACKED_BOXES, found)
-    return score_play(scene.tracks.players, resolved, found)
 
 
 def _write_record(

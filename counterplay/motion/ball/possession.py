@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from counterplay.core.arrays import Array, Mask
-from counterplay.core.boxes import feet, heights, widths
+from counterplay.core.boxes import feet, heights, middles, widths
 from counterplay.core.pictures import projected
 from counterplay.core.tracks import Tracks
 from counterplay.motion.field import BODY_HEIGHT, Field
@@ -46,7 +46,7 @@ class Possession:
     def of(cls, field: Field, ball: Tracks, sport: str | None) -> Self:
         scene, frames = field.scene, np.arange(field.scene.frame_count)
         boxes = _boxes(scene, ball)
-        centres, radii = (boxes[:, :2] + boxes[:, 2:]) / 2, widths(boxes) / 2
+        centres, radii = middles(boxes), widths(boxes) / 2
         players = np.stack([_boxes(scene, scene.tracks.of(player)) for player in scene.players])
         # From each player's feet, in that player's height.
         offsets = (centres - feet(players)) / np.maximum(heights(players), 1)[..., None]

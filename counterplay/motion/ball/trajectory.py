@@ -300,9 +300,8 @@ class _BallPath:
             bounce = 1 - np.abs(np.cos(since * np.pi / 0.55))
             self._lifts[frames] = TUNING.hands * (1 - pace * bounce) * there
         else:
-            places = (
-                places + directions(velocities) * (0.35 * pace * np.sin(since * np.pi / 0.7) ** 2)[:, None]
-            )
+            lead = 0.35 * pace * np.sin(since * np.pi / 0.7) ** 2
+            places = places + directions(velocities) * lead[:, None]
         self._places[frames] = places[np.maximum.accumulate(np.where(there, np.arange(len(there)), 0))]
 
 

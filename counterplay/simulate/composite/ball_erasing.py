@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from counterplay.core.arrays import Array, Boxes, Image, Mask
-from counterplay.core.boxes import enclosing, grown, intersections, widths, window
+from counterplay.core.boxes import enclosing, grown, intersections, middles, widths, window
 from counterplay.core.parallel import in_parallel
 from counterplay.core.pictures import (
     blended,
@@ -164,7 +164,7 @@ class WithoutBall(SourceClip):
 def radii_from(box: Boxes, place: Window) -> Array:
     """Each pixel's distance from the ball's centre."""
     rows, columns = np.ogrid[place]
-    x, y = (box[:2] + box[2:]) / 2 - 0.5
+    x, y = middles(box) - 0.5
     return np.hypot(columns - x, rows - y) / (widths(box) / 2)
 
 
