@@ -1,5 +1,6 @@
 """A first play for any scene, to start from."""
 
+from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
@@ -12,10 +13,19 @@ from counterplay.core.ground_paths import Course
 from counterplay.plays.play import Play
 from counterplay.scene.folder import Scene
 
-#: How far from their real end a player is sent, in body heights on the screen.
-_DETOURS = (3.3, 4.5, 6.0)
-#: Body heights a second.
-_BRISK = 1.6
+
+@dataclass(frozen=True)
+class SuggestionTuning:
+    detours: tuple[float, ...] = (3.3, 4.5, 6.0)  # body heights on the screen from a player's real end
+    brisk: float = 1.6  # body heights a second
+    seconds: float = 5.3  # the longest that a run lasts
+    same_colour: float = 35  # levels out of 255 within which two patches are the same surface
+    framing: float = 0.46  # the share of the picture, from its middle, within which a run stays
+    room_weight: float = 4  # the merit of keeping a body height from everyone
+    pace_weight: float = 0.6  # the cost of missing `brisk` by a body height a second
+
+
+TUNING = SuggestionTuning()
 
 
 @checked
@@ -36,7 +46,7 @@ def suggest_play(scene: Scene, players: int = 1) -> Play:
     """
     everyone = (*scene.players, *scene.referees)
     courses = {each: Course.of(scene.tracks.of(each), scene.ground, scene.fps) for each in everyone}
-    last = min(scene.frame_count - 1, round(5.3 * scene.fps))
+    last = min(scene.frame_count - 1, round(TUNING.seconds * scene.fps))
     frames = np.linspace(0, last, 17).round().astype(int)
     traffic = {player: course.place(frames) for player, course in courses.items()}
     trodden = _trodden_ground(np.concatenate([courses[each].places for each in scene.players]))
@@ -73,7 +83,8 @@ def _is_on_surface(scene: Scene, frames: Array, run: Array, trodden: ConvexHull)
         around = window(np.hstack([pixels[step] - 15, pixels[step] + 15]), scene.size)
         return np.median(scene.frames[frames[step]][around][::3, ::3].reshape(-1, 3), axis=0)
 
-    return all(np.abs(colour(step) - colour(0)).max() < 35 for step in np.flatnonzero(beyond)[::-3])
+    tried = np.flatnonzero(beyond)[::-3]
+    return all(np.abs(colour(step) - colour(0)).max() < TUNING.same_colour for step in tried)
 
 
 def _clearness(scene: Scene, player: int) -> float:
@@ -90,16 +101,17 @@ def _runs(
     end = ground.project(last, real[-1])
     others = np.reshape([path for other, path in traffic.items() if other != player], (-1, len(frames), 2))
     runs = []
-    for detour, angle in product(_DETOURS, np.linspace(0, 2 * np.pi, 20, endpoint=False)):
+    for detour, angle in product(TUNING.detours, np.linspace(0, 2 * np.pi, 20, endpoint=False)):
         goal = end + detour * ground.body_height(last, end) * np.array([np.cos(angle), np.sin(angle)])
         if ground.body_height(last, goal) <= 1:
             continue
         run = np.linspace(real[0], ground.locate(last, goal), len(frames))
         shares = ground.project(frames, run)[1:] / scene.size
-        if (np.abs(shares - 0.5) < 0.46).all() and _is_on_surface(scene, frames, run, trodden):
+        if (np.abs(shares - 0.5) < TUNING.framing).all() and _is_on_surface(scene, frames, run, trodden):
             speed = np.linalg.norm(run[-1] - run[0]) * scene.fps / frames[-1]
             room = np.linalg.norm((others - run)[:, 3:] * [1, 0.4], axis=2).min(initial=1)
             # A run across the picture shows the change best.
             across = abs(run[-1, 0] - run[0, 0]) / (np.linalg.norm(run[-1] - run[0]) + 1e-9)
-            runs.append((across + 4 * room - 0.6 * abs(speed - _BRISK), run))
+            merit = across + TUNING.room_weight * room - TUNING.pace_weight * abs(speed - TUNING.brisk)
+            runs.append((merit, run))
     return runs

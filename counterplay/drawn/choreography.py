@@ -3,6 +3,8 @@
 The play is worked out forwards at a fixed rate, so a seed gives the same play at any frame rate or length.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
@@ -27,6 +29,20 @@ _ZONES = np.array(
 _ZONE_REACH = np.array([0.42, 3.2])
 _LEAD_IN = RATE
 _PERSONAL_SPACE = 1.9
+
+
+@dataclass(frozen=True)
+class RunningConfig:
+    slowest: float = 1.6  # m/s
+    response: float = 2.5  # how often a second the speed could reach the wanted one
+    avoidance: float = 2.5  # the weight of keeping clear of others, against heading for a spot
+    turning: float = 2.0  # the most radians a second
+    grip: float = 5  # the most m/s² in a turn
+    sidestep: float = 1.6  # the most m/s aside
+    lofted: float = 0.35  # the share of passes that leave the ground
+
+
+_RUN = RunningConfig()
 
 
 class Choreography:
@@ -73,19 +89,19 @@ class Choreography:
         for time in np.arange(-_LEAD_IN, len(self.times)) / RATE:
             # They ease off for a sharp turn, or its wide arc would carry them out of the picture.
             pace = (cruise + surge * np.sin(rhythm * time + offset)) * (0.7 + 0.3 * np.cos(error))
-            speed += (np.maximum(pace, 1.6) - speed) * 2.5 / RATE
+            speed += (np.maximum(pace, _RUN.slowest) - speed) * _RUN.response / RATE
             velocity = speed[:, None] * np.column_stack([np.cos(heading), np.sin(heading)])
             arrived = np.linalg.norm(target - position, axis=1) < 1.2 + 0.4 * speed
             target = np.where(arrived[:, None], self._spots(time + 1.5, rng), target)
-            wish = directions(target - position) + 2.5 * _crowding(position + 0.5 * velocity)
+            wish = directions(target - position) + _RUN.avoidance * _crowding(position + 0.5 * velocity)
             wish += self._inwards(time + 1.3, position + 1.2 * velocity)
             error = (_bearing(wish) - heading + np.pi) % (2 * np.pi) - np.pi
-            sharpest_turn = np.minimum(2.0, 5 / speed)
+            sharpest_turn = np.minimum(_RUN.turning, _RUN.grip / speed)
             heading = heading + sharpest_turn * np.tanh(1.5 * error) / RATE
             # Where turning is not enough they sidestep, which unlike braking keeps them running.
             left = np.column_stack([-np.sin(heading), np.cos(heading)])
             threat = _crowding(position) + _crowding(position + 0.25 * velocity)
-            sidestep += (1.6 * np.tanh(3 * (threat * left).sum(axis=1)) - sidestep) * 5 / RATE
+            sidestep += (_RUN.sidestep * np.tanh(3 * (threat * left).sum(axis=1)) - sidestep) * 5 / RATE
             position = position + (velocity + sidestep[:, None] * left) / RATE
             path.append(position)
         return np.array(path)
@@ -109,7 +125,7 @@ def _play_ball(people: Array, rng: np.random.Generator) -> Array:
         flight = np.linspace(0, 1, start - kick, endpoint=False)
         slowing = flight * (1.35 - 0.35 * flight)
         ball[kick:start, :2] = ball[kick, :2] + slowing[:, None] * (at_feet[start, holder] - ball[kick, :2])
-        if rng.random() < 0.35:
+        if rng.random() < _RUN.lofted:
             ball[kick:start, 2] += 9.81 / 2 * ((start - kick) / RATE) ** 2 * flight * (1 - flight)
 
 

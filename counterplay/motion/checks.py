@@ -26,6 +26,9 @@ class CheckTuning:
     roughly: tuple[float, float] = (1.2, np.inf)  # the same in rough metres, which show only gross speeds
     pause: float = 0.5  # seconds between two stretches that still make one warning
     step_out: float = 0.5  # metres off the court that pass
+    rough_touching: float = 0.6  # body widths apart at which two collide, in rough metres
+    sooner: float = 0.2  # seconds by which a player may leave the picture sooner than they did
+    headroom: float = 1.25  # times the top speed, against which acceleration is judged
 
 
 TUNING = CheckTuning()
@@ -72,7 +75,7 @@ def _strains(person: TrackedPerson, motion: Movement) -> Iterator[Problem]:
 
 def _collisions(schedule: Schedule, player: int) -> Iterator[Problem]:
     scene, person = schedule.field.scene, schedule.people[player]
-    touching = BODY_WIDTH * (1 if schedule.field.court else 0.6)
+    touching = BODY_WIDTH * (1 if schedule.field.court else TUNING.rough_touching)
     for other, path in schedule.paths.items():
         if other == player or (other < player and _is_moved(schedule, other).any()):
             continue
@@ -119,11 +122,12 @@ def _exits(schedule: Schedule, person: TrackedPerson, track: Tracks) -> Iterator
         # One whose feet a bar really cut off is tracked at its edge.
         barred &= ~_is_in_a_bar(field, person.path, margin=0.004 * max(field.scene.size))
     for frames in _stretches(unseen | barred, fps):
+        missed = np.isin(every[frames][unseen[frames]], person.real.frame).sum()
         if barred[frames].any():
             words = "is out of the picture, or partly behind one of its black bars, {when}"
             yield Problem.between("picture", person.id, frames.start, frames.stop - 1, fps, words)
         # Leaving a moment sooner than in the real clip is no news.
-        elif person.is_copy or np.isin(every[frames][unseen[frames]], person.real.frame).sum() > 0.2 * fps:
+        elif person.is_copy or missed > TUNING.sooner * fps:
             words = "is out of the picture {when}"
             yield Problem.between("picture", person.id, frames.start, frames.stop - 1, fps, words)
 
@@ -155,7 +159,7 @@ def _strain(places: Array, field: Field) -> Array:
     """(2, frames): speed and acceleration as shares of their limits."""
     shares, fps = np.zeros((2, len(places))), field.scene.fps
     # Next to top speed no gain at all is possible, so the least error would seem a gross one.
-    tops = (field.top_speed, 1.25 * field.top_speed)
+    tops = (field.top_speed, TUNING.headroom * field.top_speed)
     for which, (seconds, top) in enumerate(zip(TUNING.steps, tops, strict=True)):
         step = max(min(round(seconds * fps), len(places) // 3), 1)
         for phase in range(step):

@@ -23,6 +23,8 @@ from counterplay.plays.places import Beside, Pair, Place, Units, written
 from counterplay.scene.folder import Scene
 
 BODY_HEIGHT = 1.8
+#: Where a person would look smaller than this share of the smallest player, there is no ground.
+_SMALLEST = 0.25
 #: For a scene whose sport is unknown.
 _TOP_SPEED = 10.5
 #: Metres outside the court beyond which a place is a slip, most often pixels given as metres.
@@ -157,7 +159,7 @@ class Field:
                 f"{written(value)} is not a pixel in or near the {width}x{height} picture. "
                 "See `draw_preview()`"
             )
-        too_small = self.scene.ground.body_height(frame, pixel) < 0.25 * self._least_height
+        too_small = self.scene.ground.body_height(frame, pixel) < _SMALLEST * self._least_height
         if too_small or not np.isfinite(place := self.locate(frame, pixel)).all():
             cure = "Give the feet" + (", or add `units: metres` if these are metres" if self.court else "")
             raise PlayError(f"{written(value)} is too high in the picture to be ground. {cure}")

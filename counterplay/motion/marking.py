@@ -17,6 +17,7 @@ class MarkingTuning:
     least_lead: float = 0.3  # the share of the marking distance to keep as a lead at all times
     rounds: int = 8  # how often the marker may drop off further
     caution: float = 2.0  # metres dropped for each metre of lead that is missing
+    smoothing: float = 0.25  # seconds over which dropping off is eased
 
 
 TUNING = MarkingTuning()
@@ -68,4 +69,4 @@ def _in_good_time(needed: Array, fps: float) -> Array:
     """For each frame, smoothly, the most that is needed soon after it."""
     half = round(TUNING.foresight * fps / 2)
     soon = maximum_filter1d(needed, 2 * half + 1, mode="constant", origin=-half)
-    return gaussian_filter1d(soon, 0.25 * fps, mode="nearest")
+    return gaussian_filter1d(soon, TUNING.smoothing * fps, mode="nearest")

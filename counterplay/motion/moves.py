@@ -26,6 +26,13 @@ class MoveTuning:
     arrived: float = 0.3  # metres from a place that count as being there
     corner: float = 1.0  # metres that may be cut from the real path to keep up another pace
     catching_up: float = 6.0  # mean m/s on the way back to the real path
+    last_pace: float = 0.55  # the share of the last leg's speed that is left at its end
+    least_easing: float = 0.4  # seconds that a change of pace or path takes
+    most_easing: float = 1.2  # the most for a change of pace
+    drift: float = 3  # the most m/s, on average, at which a player drifts aside
+    least_return: float = 0.5  # seconds that the way back takes
+    meeting_step: float = 0.35  # seconds between the moments at which rejoining is tried
+    most_meetings: int = 10  # of those moments
 
 
 TUNING = MoveTuning()
@@ -62,7 +69,7 @@ class Move:
         times, knots = np.array([self._first, *stops]) / self._fps, np.array([self._start, *places])
         last_leg = (knots[-1] - knots[-2]) / (times[-1] - times[-2])
         # The player is already slowing at the last waypoint, unless the clip ends before they could stop.
-        slowing = np.interp(self.person.field.scene.duration - times[-1], [0.2, 0.8], [1, 0.55])
+        slowing = np.interp(self.person.field.scene.duration - times[-1], [0.2, 0.8], [1, TUNING.last_pace])
         return self._through(stops, places, slowing * last_leg, rejoin=self.edit.then == "rejoin")
 
     def _go_to(self) -> Movement:
@@ -98,7 +105,8 @@ class Move:
 
     def _pace(self) -> Movement:
         gain = (self.edit.pace or 1) - 1
-        seconds = float(np.clip(abs(gain) * np.linalg.norm(self._velocity) / TUNING.spare, 0.4, 1.2))
+        needed = abs(gain) * np.linalg.norm(self._velocity) / TUNING.spare
+        seconds = float(np.clip(needed, TUNING.least_easing, TUNING.most_easing))
         motion = self._retimed(self._elapsed + gain * splines.ramp(self._elapsed, seconds))
         if self.person.course.frames[-1] == self._frames[-1]:
             # The player may run out of what was filmed without having left the picture.
@@ -169,7 +177,7 @@ class Move:
         if eased := next(filter(None, map(self._eased, options)), None):
             return eased
         way = course.places[-1] - places[-1]
-        needed = max(float(np.linalg.norm(way)) / TUNING.catching_up, 0.5) * fps
+        needed = max(float(np.linalg.norm(way)) / TUNING.catching_up, TUNING.least_return) * fps
         arrival = max(stops[-1] + needed, course.frames[-1] + 1)
         words = "cannot get back to the real path in time; {when} they run towards its end"
         late = run(0.5 * way * fps / (arrival - stops[-1]), (arrival, course.places[-1]))
@@ -179,10 +187,11 @@ class Move:
 
     def _meetings(self, frame: int, place: Array) -> list[int]:
         """A few frames, from the first, in which the player may be back on their real path."""
-        later = self.person.filmed.frame[self.person.filmed.frame >= frame + 0.5 * self._fps]
+        later = self.person.filmed.frame[self.person.filmed.frame >= frame + TUNING.least_return * self._fps]
         distances = np.linalg.norm(self.person.course.place(later) - place, axis=1)
         reachable = later[distances <= TUNING.catching_up * (later - frame) / self._fps]
-        return [*reachable[:: max(round(0.35 * self._fps), 1)][:10].tolist(), *reachable[-1:].tolist()]
+        step = max(round(TUNING.meeting_step * self._fps), 1)
+        return [*reachable[::step][: TUNING.most_meetings].tolist(), *reachable[-1:].tolist()]
 
     def _retimed(self, seconds: Array) -> Movement:
         """Along the player's own course, as far as these seconds of it go."""
@@ -238,4 +247,4 @@ class Move:
 
 def _seconds_to_cross(metres: float) -> float:
     """For drifting over to another path, beside the running that a player does anyway."""
-    return max((3 * metres / TUNING.spare) ** 0.5, metres / 3, 0.4)
+    return max((3 * metres / TUNING.spare) ** 0.5, metres / TUNING.drift, TUNING.least_easing)

@@ -18,6 +18,16 @@ class PlannerTuning:
     arrived: float = 0.05  # metres from the goal that count as reaching it
     knot_seconds: float = 0.4  # between the moments whose acceleration is searched for
     most_knots: int = 24
+    closing: float = 2.5  # m/s for each metre to a spot that is chased
+    agility: float = 6  # how often a second a chaser can make up the velocity that they lack
+    foresight: float = 0.7  # seconds ahead at which a chaser sees a collision coming
+    dodging: float = 10  # m/s aside for each metre that is missing from the berth
+    berth: float = 1.7  # body widths that a chaser keeps from others
+    ease_weight: float = 0.07  # in the search, of acceleration and of speed
+    limit_weight: float = 15  # of going beyond a human limit
+    room_weight: float = 60  # of coming closer than `room`
+    comfort_weight: float = 1.5  # of coming closer than `comfort`
+    goal_weight: float = 3  # of missing the goal
 
 
 TUNING = PlannerTuning()
@@ -60,10 +70,10 @@ def follow(
     for frame in range(len(target) - 1):
         way = np.nan_to_num(target[frame] - places[-1])
         # No faster than allows a stop, and gently over the last metre.
-        closing = _at_most(2.5 * way, (ACCELERATION * np.linalg.norm(way)) ** 0.5)
+        closing = _at_most(TUNING.closing * way, (ACCELERATION * np.linalg.norm(way)) ** 0.5)
         wanted = np.nan_to_num(pace[frame]) + closing
         wanted += _sidestep(places[-1] - people[:, frame], velocity - their_pace[:, frame])
-        change = (_at_most(wanted, TUNING.effort * top_speed) - velocity) * min(fps, 6)
+        change = (_at_most(wanted, TUNING.effort * top_speed) - velocity) * min(fps, TUNING.agility)
         velocity = velocity + _possible(change, velocity, fps, top_speed) / fps
         places.append(places[-1] + velocity / fps)
     return np.array(places)
@@ -138,20 +148,21 @@ class _RunSearch:
 
         each = self._fps**-0.5  # so that the rate does not change the run
         for axis in np.eye(2):
-            add(0.07 * each, change @ axis, (self._to_change, axis[None]))
-            add(0.07 * each, velocity @ axis, (self._to_velocity, axis[None]))
-        forbid(15 * each, effort - TUNING.effort * ACCELERATION, (self._to_change, change / effort[:, None]))
-        forbid(15 * each, speed - TUNING.effort * self._top_speed, (self._to_velocity, heading))
+            add(TUNING.ease_weight * each, change @ axis, (self._to_change, axis[None]))
+            add(TUNING.ease_weight * each, velocity @ axis, (self._to_velocity, axis[None]))
+        limit = TUNING.limit_weight * each
+        forbid(limit, effort - TUNING.effort * ACCELERATION, (self._to_change, change / effort[:, None]))
+        forbid(limit, speed - TUNING.effort * self._top_speed, (self._to_velocity, heading))
         turning = (change - gain[:, None] * heading) / np.maximum(speed, 0.5)[:, None]
         forbid(
-            15 * each,
+            limit,
             gain - TUNING.effort * ACCELERATION * (1 - speed / self._top_speed),
             (self._to_change, heading),
             (self._to_velocity, turning + TUNING.effort * ACCELERATION / self._top_speed * heading),
         )
         offsets = place - self._others
         gaps = _lengths(offsets)
-        for weight, room in ((60, self._room), (1.5, TUNING.comfort)):
+        for weight, room in ((TUNING.room_weight, self._room), (TUNING.comfort_weight, TUNING.comfort)):
             inside = (room - gaps).clip(0)
             depth = np.sqrt((inside**2).sum(axis=0) + 1e-12)
             push = ((inside / gaps)[..., None] * offsets).sum(axis=0) / depth[:, None]
@@ -160,7 +171,7 @@ class _RunSearch:
         miss = place[-1] - self._goal
         softness = (miss @ miss + 0.02**2) ** -0.25
         for axis, slope in zip(miss, np.eye(2) - np.outer(miss, miss) * softness**4 / 2, strict=True):
-            add(3 * softness, np.array([axis]), (self._to_place[-1:], slope[None]))
+            add(TUNING.goal_weight * softness, np.array([axis]), (self._to_place[-1:], slope[None]))
         values, slopes = zip(*terms, strict=True)
         return np.concatenate(values), np.concatenate(slopes)
 
@@ -190,11 +201,11 @@ def _sidestep(offsets: Array, velocities: Array) -> Array:
     """A velocity away from those whom a player is about to meet. Both arguments are relative to them."""
     known = np.isfinite(offsets + velocities).all(axis=1)
     offsets, velocities = offsets[known], velocities[known]
-    soon = np.clip(-(offsets * velocities).sum(axis=1) / _lengths(velocities) ** 2, 0, 0.7)
+    soon = np.clip(-(offsets * velocities).sum(axis=1) / _lengths(velocities) ** 2, 0, TUNING.foresight)
     # The nudge chooses a side when two meet head on.
     nearest = offsets + soon[:, None] * velocities + 0.005 * velocities[:, ::-1] * [1, -1]
     gaps = _lengths(nearest)
-    return 10 * ((1.7 * BODY_WIDTH - gaps).clip(0) / gaps) @ nearest
+    return TUNING.dodging * ((TUNING.berth * BODY_WIDTH - gaps).clip(0) / gaps) @ nearest
 
 
 def _lengths(vectors: Array) -> Array:

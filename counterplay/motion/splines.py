@@ -7,6 +7,10 @@ from scipy.interpolate import CubicHermiteSpline
 
 from counterplay.core.arrays import Array
 
+#: The most speed at a waypoint, as a multiple of the slower leg's.
+_WAYPOINT_PACE = 1.5
+#: How long a late player takes to ease off, and to pick up again.
+_EASING_SECONDS = 0.4
 #: In m/s².
 _BRAKING = 4.5
 #: How long a player takes to turn from the real course onto the new one.
@@ -21,7 +25,7 @@ def through(
     turns = (legs[:-1] + legs[1:]) / 2
     # No faster at a waypoint than the slower leg allows, so that a repeated waypoint means standing still.
     speeds = np.linalg.norm(legs, axis=1)
-    allowed = 1.5 * np.minimum(speeds[:-1], speeds[1:])
+    allowed = _WAYPOINT_PACE * np.minimum(speeds[:-1], speeds[1:])
     turns *= np.minimum(1, allowed / np.maximum(np.linalg.norm(turns, axis=1), 1e-9))[:, None]
     spline = CubicHermiteSpline(times, places, np.vstack([legs[0], turns, last_velocity]))
     turning = min(_TURN_SECONDS, times[1] - times[0])
@@ -54,7 +58,7 @@ def ramp(elapsed: Array, seconds: float) -> Array:
 
 def delayed_clock(elapsed: Array, delay: float, *, standing_start: bool) -> Array:
     """The real time that a late player has reached, who eases off, waits, and picks up again."""
-    ease = min(0.4, 2 * delay if standing_start else delay)
+    ease = min(_EASING_SECONDS, 2 * delay if standing_start else delay)
     if standing_start:
         return ramp(elapsed - delay + ease / 2, ease)
     return elapsed - ramp(elapsed, ease) + ramp(elapsed - delay, ease)

@@ -11,6 +11,8 @@ from counterplay.motion.field import BODY_HEIGHT
 from counterplay.motion.players import Movement, TrackedPerson
 from counterplay.scene.folder import Scene
 
+#: The share of a box that must be in the picture.
+_LEAST_IN_VIEW = 0.1
 #: Seconds over which a box goes from the real posture to the scripted size, and back.
 _SETTLING = 0.4
 
@@ -57,7 +59,7 @@ def box_at_goal(person: TrackedPerson, motion: Movement) -> Boxes:
 
 
 def _in_view(boxes: Boxes, picture: Boxes) -> Mask:
-    return (heights(boxes) > 2) & (share_inside(boxes, picture) > 0.1)
+    return (heights(boxes) > 2) & (share_inside(boxes, picture) > _LEAST_IN_VIEW)
 
 
 def _boxes(person: TrackedPerson, frames: Array, places: Array) -> Boxes:

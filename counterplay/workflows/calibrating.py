@@ -39,6 +39,8 @@ _MOST_FRAMES = 120
 _OVERLAY_SIDE = 1920
 #: Below this share of the lines in view lying on paint, the user is asked to look.
 _DOUBTFUL = 0.3
+#: The share of the frames that may be below that.
+_DOUBTFUL_FRAMES = 0.05
 #: Of two doubtful calibrations, the earlier is the better if this much more of its lines lies on paint.
 _CLEARLY_MORE = 0.05
 _LINE_COLOUR = (0, 240, 255)
@@ -276,7 +278,7 @@ def _found(picture: Image, name: str | None, path: Path) -> Points:
 
 
 def _is_doubtful(shares: Array) -> bool:
-    return bool((shares < _DOUBTFUL).mean() > 0.05)
+    return bool((shares < _DOUBTFUL).mean() > _DOUBTFUL_FRAMES)
 
 
 def _doubt(frames: Array, shares: Array, scene: Scene | None) -> str | None:

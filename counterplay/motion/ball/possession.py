@@ -25,6 +25,16 @@ class PossessionTuning:
     change: float = 1.5  # the cost of each change of hands
     nominal_fps: int = 15  # the rate at which those costs hold
     depth: float = 2.2  # about how much a main camera foreshortens the ground
+    slip_seconds: float = 0.13  # over which its slip is measured
+    kick_seconds: float = 0.07  # the same for a kick
+    hand_height: float = 1.2  # body heights up to which it is at a player's hands
+    foot_height: float = 0.15  # the same for the feet
+    bounce: float = 0.5  # how much its slip up and down counts, in the hands
+    hands_closer: float = 3  # how much more the distance counts, in the hands
+    least_kick: float = 2.5  # the change of velocity, in body heights a second, from which it was kicked
+    kicked: float = 2  # the cost of staying loose, for each further unit of that
+    most_kick: float = 2.5  # the most such units that count
+    arch: float = 0.25  # body heights above the straight line from which it is in the air
 
 
 TUNING = PossessionTuning()
@@ -90,12 +100,13 @@ def _steps(values: Array, fps: float, seconds: float) -> tuple[Array, Array]:
 
 def _slips(offsets: Array, fps: float) -> Array:
     """The slower side counts, so that it is still the kicker's in the frame of the kick."""
-    return np.nan_to_num(np.fmin(*np.linalg.norm(_steps(offsets, fps, 0.13), axis=-1)))
+    return np.nan_to_num(np.fmin(*np.linalg.norm(_steps(offsets, fps, TUNING.slip_seconds), axis=-1)))
 
 
 def _kicks(scene: Scene, centres: Array, players: Array) -> Array:
     """How sharply its velocity changes, in body heights a second."""
-    before, after = _steps(projected(scene.ground.camera.to_reference, centres), scene.fps, 0.07)
+    steadied = projected(scene.ground.camera.to_reference, centres)
+    before, after = _steps(steadied, scene.fps, TUNING.kick_seconds)
     return np.nan_to_num(np.linalg.norm(after - before, axis=-1) / np.nanmedian(heights(players)))
 
 
@@ -109,11 +120,14 @@ def _holders(offsets: Array, kicks: Array, fps: float, in_hands: bool) -> Array:
     """Each frame's row of `offsets`, or NOBODY: the cheapest sequence over the whole clip."""
     up = -offsets[..., 1]
     # Depth is foreshortened, and in the hands it bounces.
-    distances = np.hypot(offsets[..., 0], TUNING.depth * (up - np.clip(up, 0, 1.2 if in_hands else 0.15)))
-    slips = _slips(offsets * [1, 0.5 if in_hands else TUNING.depth], fps)
-    costs = (distances / TUNING.reach) ** 2 * (3 if in_hands else 1) + (slips / TUNING.slip) ** 2
+    top = TUNING.hand_height if in_hands else TUNING.foot_height
+    distances = np.hypot(offsets[..., 0], TUNING.depth * (up - np.clip(up, 0, top)))
+    slips = _slips(offsets * [1, TUNING.bounce if in_hands else TUNING.depth], fps)
+    weight = TUNING.hands_closer if in_hands else 1
+    costs = (distances / TUNING.reach) ** 2 * weight + (slips / TUNING.slip) ** 2
     # A loose ball does not change course, so a first-time pass shows by its kick.
-    costs = np.vstack([np.nan_to_num(costs, nan=50), TUNING.loose + 2 * np.clip(kicks - 2.5, 0, 2.5)])
+    loose = TUNING.loose + TUNING.kicked * np.clip(kicks - TUNING.least_kick, 0, TUNING.most_kick)
+    costs = np.vstack([np.nan_to_num(costs, nan=50), loose])
     costs[:, np.isnan(distances).all(axis=0)] = 0
     changes = TUNING.change * (1 - np.eye(len(costs)))
     changes[:-1, :-1] *= 2
@@ -140,5 +154,5 @@ def _lower_flights(field: Field, below: Array, held: Array, holders: Array) -> N
         elapsed = (frames - start) / (end - start)
         misses = np.abs(line[..., 0] - below[frames, :1]) + 0.5 * tall * np.abs(shares - elapsed[:, None])
         rows = line[np.arange(len(frames)), np.nan_to_num(misses).argmin(axis=1), 1]
-        if (rows - below[frames, 1] > 0.25 * tall).any():
+        if (rows - below[frames, 1] > TUNING.arch * tall).any():
             below[frames, 1] = np.maximum(below[frames, 1], rows)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 
 import numpy as np
@@ -34,6 +34,16 @@ class BallTuning:
     ahead: float = 0.4  # metres from a carrier's middle to the ball
     hands: float = 1.0  # metres from the floor to the hands
     recent: float = 0.7  # seconds within which a sighting will do for the start of a pass
+    smoothing: float = 0.1  # seconds over which a carrier's velocity and turns are averaged
+    standing: float = 0.3  # the product of two speeds below which a carrier hardly turns the ball
+    rolling: float = 0.8  # seconds in which a loose ball's speed falls to 1/e
+    least_flight: float = 0.2  # seconds that any pass or shot takes
+    climb: float = 0.25  # further seconds for each metre that it ends above the hands
+    dribbling: float = 2.5  # m/s at which a carrier dribbles in full
+    bounce: float = 0.55  # seconds between bounces
+    touch: float = 0.35  # metres that a touch sends it ahead
+    touch_seconds: float = 0.7  # between touches
+    same: float = 0.02  # metres within which it counts as filmed
 
 
 TUNING = BallTuning()
@@ -188,8 +198,8 @@ class _BallPath:
         tall = self._field.scene.ground.body_height(self._frames, below)
         radii = np.where(tall > 1, self._real.size * tall, np.nan)
         centres = below - np.outer(radii + self._lifts / BODY_HEIGHT * tall, [0, 1])
-        same = np.isclose(self._places, self._real.places, rtol=0, atol=0.02, equal_nan=True).all(axis=1)
-        same &= np.isclose(self._lifts, self._real.lifts, rtol=0, atol=0.02, equal_nan=True)
+        is_close = partial(np.isclose, rtol=0, atol=TUNING.same, equal_nan=True)
+        same = is_close(self._places, self._real.places).all(axis=1) & is_close(self._lifts, self._real.lifts)
         return BallScript(
             real, ~same, self._places, below, centres, radii, self._real.places, self.problems, self._kicks
         )
@@ -207,15 +217,16 @@ class _BallPath:
 
     def _velocities(self, run: Array) -> Array:
         steps = np.gradient(run, axis=0) if len(run) > 1 else np.zeros_like(run)
-        return gaussian_filter1d(np.nan_to_num(steps), 0.1 * self._fps, axis=0, mode="nearest") * self._fps
+        sigma = TUNING.smoothing * self._fps
+        return gaussian_filter1d(np.nan_to_num(steps), sigma, axis=0, mode="nearest") * self._fps
 
     def _beside(self, player: int) -> Array:
         """The ball as far from the player as it really was, and turned so that they still run after it."""
         real, new = self._whole_run(self._field.scene.tracks.of(player)), self._run(player)
         was, now = (self._velocities(run) @ [1, 1j] for run in (real, new))
         # Someone who hardly moves has no heading to speak of.
-        turns = np.unwrap(np.angle(now * was.conj() + 0.3))
-        turns = gaussian_filter1d(turns, 0.1 * self._fps, mode="nearest")
+        turns = np.unwrap(np.angle(now * was.conj() + TUNING.standing))
+        turns = gaussian_filter1d(turns, TUNING.smoothing * self._fps, mode="nearest")
         offsets = ((self._real.places - real) @ [1, 1j]) * np.exp(1j * turns)
         return new + np.column_stack([offsets.real, offsets.imag])
 
@@ -244,7 +255,7 @@ class _BallPath:
             way = np.outer((frames - start) / (end - start), self._places[end] - self._places[start])
         else:
             step = np.nan_to_num(self._real.places[min(start + 1, end - 1)] - self._real.places[start])
-            way = np.outer(0.8 * (1 - np.exp(-seconds / 0.8)), step * self._fps)
+            way = np.outer(TUNING.rolling * (1 - np.exp(-seconds / TUNING.rolling)), step * self._fps)
         self._places[frames] = self._places[start] + way
         self._lifts[frames] = _dropped(self._lifts[start], seconds)
 
@@ -286,7 +297,8 @@ class _BallPath:
         """The frame in which it arrives, which may be after the last."""
         if flight is None:
             # It must be in the air for long enough to come down on a rim.
-            needed = 0.2 + distances[start:] / speed + 0.25 * max(lift - TUNING.hands, 0)
+            climbing = TUNING.climb * max(lift - TUNING.hands, 0)
+            needed = TUNING.least_flight + distances[start:] / speed + climbing
             reached = np.flatnonzero(needed <= np.arange(len(needed)) / self._fps)
             flight = reached[0] / self._fps if len(reached) else np.nan_to_num(needed[-1])
         return start + max(round(flight * self._fps), 1)
@@ -295,12 +307,12 @@ class _BallPath:
         """A running player dribbles. If they are removed, it stays where they left it."""
         there = np.isfinite(places[:, 0])
         velocities = self._velocities(self._run(player))[frames]
-        pace = np.minimum(np.linalg.norm(velocities, axis=1) / 2.5, 1)
+        pace = np.minimum(np.linalg.norm(velocities, axis=1) / TUNING.dribbling, 1)
         if self._real.in_hands:
-            bounce = 1 - np.abs(np.cos(since * np.pi / 0.55))
+            bounce = 1 - np.abs(np.cos(since * np.pi / TUNING.bounce))
             self._lifts[frames] = TUNING.hands * (1 - pace * bounce) * there
         else:
-            lead = 0.35 * pace * np.sin(since * np.pi / 0.7) ** 2
+            lead = TUNING.touch * pace * np.sin(since * np.pi / TUNING.touch_seconds) ** 2
             places = places + directions(velocities) * lead[:, None]
         self._places[frames] = places[np.maximum.accumulate(np.where(there, np.arange(len(there)), 0))]
 

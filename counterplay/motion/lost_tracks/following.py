@@ -27,6 +27,9 @@ class FollowingTuning:
     momentum: float = 0.25  # seconds over which the velocity is measured, and in which it adapts
     same_spot: float = 0.45  # body heights within which a new track is the player's
     early: float = 0.4  # seconds by which that track may start too soon
+    same_box: float = 0.4  # the IoU that it must then have with the player's
+    outwards: float = 0.05  # body heights towards an edge that show a player to be on the way out
+    pull: float = 0.6  # the share of the way to the middle of what shows that a box moves in a frame
 
 
 TUNING = FollowingTuning()
@@ -124,7 +127,7 @@ def is_leaving(scene: Scene, player: int, end: int, step: int) -> bool:
     touches = (boxes[-1] - picture_of(scene)) * outwards > -0.004 * max(scene.size)
     # The side that is cut off stands still, so the opposite one tells.
     travel = np.roll(boxes[-1] - boxes[0], 2) * outwards / heights(boxes[-1])
-    return bool((touches & (travel > 0.05)).any())
+    return bool((touches & (travel > TUNING.outwards)).any())
 
 
 def _leading_to(scene: Scene, track: Tracks, end: int, step: int) -> Tracks:
@@ -150,7 +153,7 @@ def _correction(expected: Boxes, seen: Sighting, picture: Boxes) -> Array:
     # A player may be lying or crouching, so it is the lowest part that stands on the ground.
     middle = np.array([(before[0] + after[0]) / 2, after[1] + 0.03 * heights(expected)])
     whole = min(seen.share, 1) * (1 - seen.cover) * share_inside(expected, picture) ** 4
-    return least + 0.6 * whole * (middle - least)
+    return least + TUNING.pull * whole * (middle - least)
 
 
 def _successors(
@@ -167,7 +170,7 @@ def _successors(
         start, together = track.frame[:: extension.step][0], np.intersect1d(track.frame, own.frame)
         if len(together):  # two boxes on one person, for a moment
             overlap = iou(track.box[np.isin(track.frame, together)], own.box[np.isin(own.frame, together)])
-            is_new = len(together) <= TUNING.early * scene.fps and overlap.min() > 0.4
+            is_new = len(together) <= TUNING.early * scene.fps and overlap.min() > TUNING.same_box
         else:
             is_new = start == frame
         if is_new and finder.is_dressed_like(person):

@@ -35,6 +35,7 @@ class BallSpriteConfig:
     above_best: float = 0.3  # sprites within this of the best are used
     most_sprites: int = 8
     roll_per_sprite: float = 0.15  # metres
+    least_shade: float = 0.1  # the share of the light that its shadow must take, to count
 
 
 _BALL = BallSpriteConfig()
@@ -122,7 +123,7 @@ class Ball:
         cast = Shadow(picture, empty, dilated(usable, 1), solid, box - np.tile(corner, 2), np.zeros(2))
         # A painted line under it comes along in its outline, and a ball in the air brings no shadow.
         pattern = float(np.ptp(empty[radii < 2], axis=0).max())
-        flaw += pattern / 100 + _BALL.no_shadow * (cast.shade.max() < 0.1)
+        flaw += pattern / 100 + _BALL.no_shadow * (cast.shade.max() < _BALL.least_shade)
         return Sprite(
             -1,
             frame,

@@ -46,6 +46,9 @@ class ErasingConfig:
     shadow_light: float = 0.92  # a lone shadow keeps less of the light, and at its darkest `core_light`
     core_light: float = 0.88
     largest_shadow: float = 12  # in area
+    disc: float = 1.25  # holds the ball, with `disc_pixels` more
+    disc_pixels: float = 1.5  # for its blurred rim
+    resting_reach: float = 2.2  # holds a ball that never moves, with its shadow
 
 
 _ERASING = ErasingConfig()
@@ -94,7 +97,8 @@ class WithoutBall(SourceClip):
             views.append(view)
         if views:
             return _median(views)
-        shadowed = radii_from(self.boxes[frame], place) < 2.2  # it never moves, so the ground is guessed
+        # It never moves, so the ground is guessed.
+        shadowed = radii_from(self.boxes[frame], place) < _ERASING.resting_reach
         return cv2.inpaint(np.ascontiguousarray(now), shadowed.view(np.uint8), 3, cv2.INPAINT_TELEA)
 
     def _sources(self, frame: int) -> list[int]:
@@ -129,7 +133,7 @@ class WithoutBall(SourceClip):
         picture, background = scene.frames[frame][place], scene.background[frame][place]
         empty, radii = ground[inner], radii_from(box, place)
 
-        disc = radii < 1.25 + 1.5 / radius
+        disc = radii < _ERASING.disc + _ERASING.disc_pixels / radius
         if frame in self._unseen:  # so a trunk there is in front of it
             disc &= ~opened(matte.bodies(place), 1.1 * radius)
         bodies = matte.bodies(place) & ~disc
@@ -180,7 +184,7 @@ def _lone_shadows(picture: Image, empty: Image, matte: Matte, box: Boxes) -> Mas
             continue
         place = window(np.array([left - 4, top - 4, left + width + 4, top + height + 4]), size_of(picture))
         share, same_hue = shading(cv2.blur(picture[place], (3, 3)), cv2.blur(empty[place], (3, 3)))
-        ball = radii_from(box, place) < 1.25 + 1.5 / radius
+        ball = radii_from(box, place) < _ERASING.disc + _ERASING.disc_pixels / radius
         labels, stats = regions(same_hue & (share < _ERASING.shadow_light) & ~ball)
         kept = np.zeros(len(stats), bool)
         kept[labels[share < _ERASING.core_light]] = True

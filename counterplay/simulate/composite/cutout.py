@@ -51,6 +51,24 @@ _SHAPE = SilhouetteConfig()
 _COLOUR_BLEED = 1.3
 
 
+@dataclass(frozen=True)
+class LayerConfig:
+    """How a body's outline and its shadow are measured."""
+
+    least_tint: float = 0.55  # the least share of a pixel's hue that is taken for the body's
+    solid_contrast: float = 0.85  # the share of its neighbours' difference at which a pixel is opaque
+    noise_level: float = 3.0  # the difference, out of 255, that is only noise
+    deepest_shade: float = 0.8  # the most light that a shadow takes
+    shade_tint: float = 1.3  # how many times more it takes from one channel than from another
+    sharp_shade: float = 0.07  # shade deeper than this keeps its edges
+    shade_noise: float = 0.015  # shade fainter than this is dropped
+    waist: float = 0.4  # how far down the box shade begins
+    waist_fade: float = 0.15  # the further share over which it fades in
+
+
+_LAYER = LayerConfig()
+
+
 def silhouette(picture: Image, empty: Image, body: Mask, box: Boxes, others: Boxes) -> Mask:
     """The matte's body, cut loose from boards, crowd and neighbours, without specks or pinholes."""
     height, difference = float(heights(box)), largest_channel(cv2.absdiff(picture, empty))
@@ -99,7 +117,7 @@ def gradient(picture: Image, side: int) -> Array:
 def body_layer(picture: Image, empty: Image, solid: Mask) -> Array:
     """Colour times opacity, and opacity. The old ground's share is taken out, so there is no halo."""
     opacity = _opacity(solid, largest_channel(cv2.absdiff(picture, empty)))
-    tint = np.clip(cv2.GaussianBlur(opacity, (0, 0), _COLOUR_BLEED), 0.55, 1)
+    tint = np.clip(cv2.GaussianBlur(opacity, (0, 0), _COLOUR_BLEED), _LAYER.least_tint, 1)
     colours, ground = _planes(picture), _planes(empty)
     light, ground_light = ((_LUMA * planes).sum(axis=0) for planes in (colours, ground))
     own_light = light - (1 - opacity) * ground_light
@@ -109,9 +127,9 @@ def body_layer(picture: Image, empty: Image, solid: Mask) -> Array:
 
 def shade_layer(picture: Image, empty: Image, usable: Mask, solid: Mask, box: Boxes) -> Array:
     """The share of the light that a person takes from the ground, measured where that is `usable`."""
-    taken = np.clip(1 - (_planes(picture) + 8) / (_planes(empty) + 8), 0, 0.8)
+    taken = np.clip(1 - (_planes(picture) + 8) / (_planes(empty) + 8), 0, _LAYER.deepest_shade)
     # Compression smears the body's colours onto the ground; a shadow takes from every channel.
-    taken = np.minimum(taken, 1.3 * taken.min(axis=0) + 0.01)
+    taken = np.minimum(taken, _LAYER.shade_tint * taken.min(axis=0) + 0.01)
     known = (usable & ~dilated(solid, 1)).astype(np.float32)
     close, wide = (
         np.array([cv2.GaussianBlur(plane, (0, 0), sigma) for plane in (*(taken * known), known)])
@@ -119,8 +137,10 @@ def shade_layer(picture: Image, empty: Image, usable: Mask, solid: Mask, box: Bo
     )
     nearby = np.where(close[3] > 0.28, close[:3] / (close[3] + 0.02), wide[:3] / (wide[3] + 0.02))
     # Faint shade is smoothed, since much of it is noise; a stick or a sunlit shadow keeps its edges.
-    shade = np.maximum(np.where((known > 0) & (nearby > 0.07), taken, nearby) - 0.015, 0)
-    below_waist = np.clip(((np.arange(len(picture)) - box[1]) / heights(box) - 0.4) / 0.15, 0, 1)[:, None]
+    shade = np.where((known > 0) & (nearby > _LAYER.sharp_shade), taken, nearby)
+    shade = np.maximum(shade - _LAYER.shade_noise, 0)
+    down = (np.arange(len(picture)) - box[1]) / heights(box)
+    below_waist = np.clip((down - _LAYER.waist) / _LAYER.waist_fade, 0, 1)[:, None]
     shade *= below_waist * cv2.blur((usable | solid).astype(np.float32), (3, 3))
     return cv2.merge(list(shade))
 
@@ -170,6 +190,6 @@ def _graph_cut(picture: Image, body: Mask, doubtful: Mask, box: Boxes) -> Mask:
 def _opacity(solid: Mask, difference: Array) -> Array:
     """At the outline, a pixel is as opaque as its difference from the ground is to its neighbours'."""
     contrast = cv2.dilate(difference * solid, np.ones((3, 3), np.uint8)).astype(np.float32)
-    coverage = np.clip((difference - 3.0) / (0.85 * contrast + 1), 0, 1)
+    coverage = np.clip((difference - _LAYER.noise_level) / (_LAYER.solid_contrast * contrast + 1), 0, 1)
     outline = np.where(solid, np.maximum(coverage, 0.6), np.minimum(coverage, 0.4) * dilated(solid, 1))
     return np.where(eroded(solid, 1), 1, outline).astype(np.float32)

@@ -3,6 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -31,6 +32,23 @@ _FAMILIAR_SECONDS = 0.6
 _SHADOWS_SAMPLED = 16
 
 log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class CastingConfig:
+    """Which footage a moved player is drawn from. Lengths are in body heights."""
+
+    pace_percentile: float = 75  # of the new run's speeds, which counts as its pace
+    top_pace: float = 2.0  # the most that is asked of the footage
+    clear_share: float = 0.35  # of the pace, less `clear_slack`, at which a view of the player will do
+    clear_slack: float = 0.1  # so that any view will do for a walk
+    enough_seconds: float = 0.4  # of such views, below which team-mates lend theirs
+    lender_share: float = 0.5  # of the pace, at which a team-mate's views count
+    lenders: int = 2  # the most team-mates who lend
+    sunlit: float = 0.12  # how far aside shadows must fall to be the sun's
+
+
+_CASTING = CastingConfig()
 
 
 class Composite:
@@ -156,15 +174,16 @@ class _Renderer:
 
     def _enough(self, query: MotionQuery, sprites: dict[Sprite, float]) -> dict[Sprite, float]:
         """The player's own; and team-mates' too, only if those would leave a statue, or pieces."""
-        pace = min(float(np.percentile(np.linalg.norm(query.velocities, axis=1), 75)), 2.0)
+        wanted = np.linalg.norm(query.velocities, axis=1)
+        pace = min(float(np.percentile(wanted, _CASTING.pace_percentile)), _CASTING.top_pace)
         teams, team = self._scene.teams, self._scene.teams.get(query.player)
         speeds = [np.linalg.norm(sprite.velocity) for sprite, flaw in sprites.items() if flaw < UNFIT]
-        clear_views = sum(speed >= 0.35 * pace - 0.1 for speed in speeds)
-        if clear_views < 0.4 * self._scene.fps and team is not None:
+        clear_views = sum(speed >= _CASTING.clear_share * pace - _CASTING.clear_slack for speed in speeds)
+        if clear_views < _CASTING.enough_seconds * self._scene.fps and team is not None:
             mates = [mate for mate in teams if teams[mate] == team and mate != query.player]
-            mates.sort(key=lambda mate: -self._sprites.frames_in_the_open(mate, 0.5 * pace))
-            self._sprites.prepare(mates[:2])
-            for mate in mates[:2]:
+            mates.sort(key=lambda mate: -self._sprites.frames_in_the_open(mate, _CASTING.lender_share * pace))
+            self._sprites.prepare(mates[: _CASTING.lenders])
+            for mate in mates[: _CASTING.lenders]:
                 sprites |= fit_sprites(self._sprites.of(mate))
         if not sprites:
             raise SceneError(
@@ -180,4 +199,4 @@ def _shadows_fall_aside(sprites: list[Sprite]) -> bool:
         aside = np.arange(len(columns)) + sprite.shadow.corner[0] - sprite.anchor[0]
         weights += columns.sum()
         offsets += columns @ aside / sprite.height
-    return abs(offsets / weights) > 0.12
+    return abs(offsets / weights) > _CASTING.sunlit

@@ -15,6 +15,8 @@ from counterplay.simulate.composite.sprites import Sprite
 #: The least that the ground darkens right under someone: without it they seem to float.
 _CONTACT_SHADE = 0.14
 
+#: The radii of that pool of shade, across and down, in body heights.
+_POOL = (0.2, 0.05)
 #: Gives the part of a window that must not be painted on.
 Cover = Callable[[Window], Mask]
 
@@ -48,7 +50,7 @@ def paint_shadow(picture: Image, figure: Figure, covered: Cover, *, grounded: bo
     _darken(picture, place, shade, covered)
     if not grounded or np.count_nonzero(shade > _CONTACT_SHADE) > 0.01 * shade.size:
         return
-    radii = figure.height * np.array([0.2, 0.05])
+    radii = figure.height * np.array(_POOL)
     lacking = _CONTACT_SHADE - (np.percentile(shade[::2, ::2], 99) if shade.size else 0)
     place = window(np.hstack([figure.foot - 3 * radii, figure.foot + 3 * radii]), size)
     rows, columns = np.ogrid[place]
