@@ -36,7 +36,7 @@ def checked(function: Callable[_Given, _Result]) -> Callable[_Given, _Result]:
     @wraps(function)
     def call(*args: _Given.args, **named: _Given.kwargs) -> _Result:
         for name, value in [*zip(kinds, args, strict=False), *named.items()]:
-            if not _fits(value, kinds.get(name, inspect.Parameter.empty)):
+            if name in kinds and not _fits(value, kinds[name]):
                 given = value if isinstance(value, Real | None) else _a(type(value))  # a text may be a secret
                 error = PlayError if name == "play" else CounterplayError
                 raise error(f"`{name}=` is {given}. Give {_in_words(kinds[name])}.")
@@ -56,9 +56,7 @@ def _fits(value: Any, kind: Any) -> bool:
         return is_list and len(value) == len(parts) and all(map(_fits, value, parts))
     if outer is Iterable and is_list:
         return all(_fits(item, parts[0]) for item in value)
-    return kind is inspect.Parameter.empty or isinstance(
-        value, _KINDS[outer][0] if outer in _KINDS else outer
-    )
+    return isinstance(value, _KINDS[outer][0] if outer in _KINDS else outer)
 
 
 def _in_words(kind: Any) -> str:
