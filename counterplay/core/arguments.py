@@ -48,6 +48,8 @@ def checked(function: Callable[_Given, _Result]) -> Callable[_Given, _Result]:
 def _fits(value: Any, kind: Any) -> bool:
     outer, parts = get_origin(kind) or kind, get_args(kind)
     is_list = isinstance(value, Sequence) or (isinstance(value, np.ndarray) and value.ndim > 0)
+    if kind is inspect.Parameter.empty:
+        return True
     if kind is Seed:
         return _fits(value, int) and bool(value >= 0)
     if outer in (Union, UnionType):
