@@ -8,8 +8,8 @@ from av.video.reformatter import ColorRange
 from counterplay.core.arrays import Array, Image
 
 #: Colour is stored beside the even columns, and between each two rows. Exactly halfway, ties would all be
-#: rounded up, which tints a video a little each time it is read.
-_COLOUR_SITES = np.array([[2, 0, 0.02], [0, 2, 0.52]])
+#: rounded up, which tints a video a little each time it is read. OpenCV 4 notices no offset under 1/32.
+_COLOUR_SITES = np.array([[2, 0, 0.035], [0, 2, 0.535]])
 
 
 def _from_rgb(red: float, blue: float) -> Array:
