@@ -37,7 +37,7 @@ $(BIN)/pip:
 	touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable ".[decord,dev,notebook,postgres,ray,yolo]"
+	$(BIN)/pip install --quiet --editable ".[all,decord,dev,notebook,postgres,ray,yolo]"
 	touch $@ .venv/installed
 
 $(LOWEST)/bin/pip:
@@ -45,5 +45,5 @@ $(LOWEST)/bin/pip:
 
 $(LOWEST)/installed: pyproject.toml .ci/floors.py | $(LOWEST)/bin/pip
 	$(LOWEST)/bin/python .ci/floors.py > $(LOWEST)/floors.txt
-	$(LOWEST)/bin/pip install --quiet --requirement $(LOWEST)/floors.txt --editable ".[dev]"
+	$(LOWEST)/bin/pip install --quiet --requirement $(LOWEST)/floors.txt --editable ".[all,dev]"
 	touch $@

@@ -7,9 +7,11 @@ import site
 import subprocess
 import sys
 import venv
+from importlib.metadata import Distribution
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 from counterplay.io.boxes import write_boxes
 
@@ -52,6 +54,19 @@ def from_wheel(tmp_path_factory):
 
 def test_the_wheel_has_every_command(from_wheel, tmp_path):
     assert {"demo", "track", "preview", "simulate"} <= set(run(from_wheel, "--help", cwd=tmp_path).split())
+
+
+def test_the_wheel_asks_for_torch_only_in_extras(from_wheel):
+    [folder] = Path(from_wheel).parents[1].glob("[Ll]ib/**/counterplay-*.dist-info")
+    needs = list(map(Requirement, Distribution.at(folder).requires))
+
+    def installed_by(extra):
+        return {need.name for need in needs if not need.marker or need.marker.evaluate({"extra": extra})}
+
+    heavy = {"torch", "transformers", "diffusers", "kloppy", "anywidget"}
+    assert not heavy & installed_by("")
+    assert heavy <= installed_by("all")
+    assert "counterplay" not in installed_by("dev")  # or pip might look for it on an index
 
 
 def test_the_wheel_has_the_editors_page(from_wheel):

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import counterplay
 from counterplay.cli.terminal import Answer
+from counterplay.core.installation import install_line
 from counterplay.core.wording import counted
 
 if TYPE_CHECKING:
@@ -23,9 +24,12 @@ def doctor() -> Answer:
 
 def _describe(found: "Diagnosis") -> list[str]:
     gpus = {f"cuda:{at}": f"{gpu}{'; unusable' * bool(gpu.problem)}" for at, gpu in enumerate(found.gpus)}
+    no_gpu = (
+        "none that torch can use" if found.versions["torch"] else "used only by the extras that bring torch"
+    )
     sections = {
         "Devices": {"CPU": f"{counted(found.cpus, 'core')}, {found.memory_gigabytes:.0f} GB of memory"}
-        | (gpus or {"GPU": "none that torch can use"}),
+        | (gpus or {"GPU": no_gpu}),
         "Generators": {name: _status(obstacle, found) for name, obstacle in found.generators.items()},
         "Training": {"finetune": _status(found.finetune, found)},
         "Extras": {name: _extra(name, extra) for name, extra in found.extras.items()},
@@ -34,8 +38,10 @@ def _describe(found: "Diagnosis") -> list[str]:
             for name, model in found.models.items()
         },
     }
-    lines = [", ".join(f"{name} {version or 'missing'}" for name, version in found.versions.items())]
+    lines = [", ".join(f"{name} {version}" for name, version in found.versions.items() if version)]
     for title, rows in sections.items():
+        if not rows:
+            continue
         width = max(map(len, rows))
         lines += ["", title, *(f"  {name:{width}}  {text}" for name, text in rows.items())]
     room = f"{found.free_gigabytes:.1f} GB free"
@@ -54,5 +60,5 @@ def _status(obstacle: str | None, found: "Diagnosis") -> str:
 
 def _extra(name: str, extra: "Extra") -> str:
     if extra.version is None:
-        return f"not installed; `pip install '.[{name}]'` for {extra.purpose}"
+        return f"not installed; `{install_line(name)}` for {extra.purpose}"
     return f"{extra.version}, but it cannot work; see the problems below" if extra.problem else extra.version

@@ -24,7 +24,7 @@ def open_workers(workers: int | Workers | None = None, cluster: str | None = Non
         raise ClusterError(
             f"`workers=` is {workers}. Give 1 or more, or leave it out to work in one process."
         )
-    require_extra("ray")
+    require_extra("ray", "Sharing the work, with `workers=` or `cluster=`,")
     from counterplay.cluster.pool import open_pool  # it imports Ray
 
     with open_pool(workers, cluster) as pool:

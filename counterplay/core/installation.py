@@ -4,7 +4,7 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -20,29 +20,53 @@ class InstallError(CounterplayError):
 
 
 @dataclass(frozen=True)
-class OptionalLibrary:
-    #: As `module:attribute`, since some packages import and lack the part that is needed.
-    needed: str
+class OptionalLibraries:
     purpose: str
+    #: The main library first. Some are `module:attribute`, since they may import and lack that part.
+    needed: list[str]
 
     @property
-    def package(self) -> str:
-        return _package_of(self.needed)
+    def packages(self) -> list[str]:
+        return list(map(_package_of, self.needed))
+
+    @property
+    def missing(self) -> list[str]:
+        return [package for package in self.packages if not is_installed(package)]
 
 
+_TORCH = ["torch", "torchvision"]
 #: By the names of the extras in pyproject.toml.
 EXTRAS = {
-    "yolo": OptionalLibrary("ultralytics:YOLO", "YOLO detectors"),
-    "ray": OptionalLibrary("ray:init", "`workers=` and `cluster=`"),
-    "notebook": OptionalLibrary("jupyterlab.labapp:LabApp", "the notebooks"),
-    "postgres": OptionalLibrary("psycopg:connect", "a result store on PostgreSQL"),
-    "decord": OptionalLibrary("decord:VideoReader", "finetune `reader='decord'`"),
-    "xformers": OptionalLibrary(
-        "xformers.ops:memory_efficient_attention", "wan with `settings={'attention': 'xformers'}`"
+    "wan": OptionalLibraries(
+        "the wan generator, fine-tuning and control videos",
+        [
+            "diffusers:WanTransformer3DModel",
+            *_TORCH,
+            "transformers:UMT5EncoderModel",
+            *["accelerate", "einops", "ftfy", "huggingface_hub", "peft", "safetensors", "tensorboard"],
+        ],
+    ),
+    "detectors": OptionalLibraries(
+        "transformers detectors, such as DETR",
+        ["transformers:AutoModel", *_TORCH, "huggingface_hub", "onnx", "timm"],
+    ),
+    "metrics": OptionalLibraries(
+        "local judges, feature similarity and picture quality",
+        ["lpips", *_TORCH, "transformers:AutoModel", "num2words", "skimage"],
+    ),
+    "kloppy": OptionalLibraries("providers' tracking data, such as SkillCorner's", ["kloppy"]),
+    "widgets": OptionalLibraries("the editor in a notebook", ["anywidget", "IPython", "traitlets"]),
+    "notebook": OptionalLibraries("the notebooks", ["jupyterlab.labapp:LabApp", "anywidget"]),
+    "yolo": OptionalLibraries("YOLO detectors", ["ultralytics:YOLO", *_TORCH]),
+    "ray": OptionalLibraries("`workers=` and `cluster=`", ["ray:init"]),
+    "postgres": OptionalLibraries("a result store on PostgreSQL", ["psycopg:connect"]),
+    "decord": OptionalLibraries("finetune `reader='decord'`", ["decord:VideoReader"]),
+    "xformers": OptionalLibraries(
+        "wan with `settings={'attention': 'xformers'}`", ["xformers.ops:memory_efficient_attention"]
     ),
 }
-_DISTRIBUTIONS = {"cv2": "opencv-python", "PIL": "pillow", "yaml": "pyyaml"}
-_DISTRIBUTIONS |= dict.fromkeys(("torch", "torchvision"), "torch torchvision")  # they are built as a pair
+_DISTRIBUTIONS = {"cv2": "opencv-python", "PIL": "pillow", "skimage": "scikit-image", "yaml": "pyyaml"}
+_DISTRIBUTIONS |= dict.fromkeys(_TORCH, "torch torchvision")  # they are built as a pair
 _NOT_LIBRARIES = sys.stdlib_module_names | {"counterplay", "__main__"}
 
 
@@ -54,8 +78,58 @@ def require(needed: str) -> Any:
         raise broken_library(error) or _explained(_package_of(needed), error) from error
 
 
-def require_extra(name: str) -> Any:
-    return require(EXTRAS[name].needed)
+def is_installed(package: str) -> bool:
+    """Known without importing it, so it may yet be broken."""
+    return sys.modules.get(package) is not None or find_spec(package) is not None
+
+
+def has_extra(name: str) -> bool:
+    return not EXTRAS[name].missing
+
+
+def lack_of_extra(name: str) -> str | None:
+    """What to do if the extra is missing, as the end of a sentence about a feature."""
+    if not (missing := EXTRAS[name].missing):
+        return None
+    return f"needs the {name} extra ({missing[0]} is not installed). Install it: `{install_line(name)}`."
+
+
+def check_extra(name: str, feature: str) -> None:
+    """Raise if the extra is missing. It imports nothing, so it costs nothing to call before any work."""
+    if lack := lack_of_extra(name):
+        raise InstallError(f"{feature} {lack}")
+
+
+def require_extra(name: str, feature: str) -> Any:
+    """Import the extra's main library."""
+    check_extra(name, feature)
+    return require(EXTRAS[name].needed[0])
+
+
+def explaining_extras(
+    load: Callable[[str], Any], functions: Mapping[str, tuple[str, str]]
+) -> Callable[[str], Any]:
+    """A module's `__getattr__`, given the extra and the feature of some of its functions.
+
+    Without its extra, such a function fails only when it is called, so that `import *` and `help` work.
+    """
+
+    def get(name: str) -> Any:
+        if name not in functions or has_extra(functions[name][0]):
+            return load(name)
+
+        def stand_in(*args: Any, **options: Any) -> Any:
+            check_extra(*functions[name])
+            return load(name)(*args, **options)  # it was installed meanwhile, as from a notebook's cell
+
+        stand_in.__name__ = name
+        return stand_in
+
+    return get
+
+
+def install_line(extra: str | None) -> str:
+    return f"pip install '.[{extra}]'" if extra else "pip install ."
 
 
 @contextmanager
@@ -133,8 +207,10 @@ def _cure(package: str) -> str:
 
 
 def _install_line(package: str) -> str:
-    extra = next((name for name, library in EXTRAS.items() if library.package == package), None)
-    return f"pip install '.[{extra}]'" if extra else "pip install ."
+    """Of several extras that hold the package, one that the user has chosen already."""
+    extras = [name for name, extra in EXTRAS.items() if package in extra.packages]
+    chosen = [name for name in extras if set(EXTRAS[name].missing) <= {package}]
+    return install_line(next(iter(chosen or extras), None))
 
 
 def _package_of(needed: str) -> str:

@@ -14,6 +14,7 @@ from diskcache import Cache
 from counterplay.cluster import Failed, Job, Reloadable, Workers
 from counterplay.core.boxes import areas
 from counterplay.core.errors import BoxFileError, InstrumentError, ScoringError, VideoError
+from counterplay.core.installation import check_extra
 from counterplay.core.pictures import resized, size_of
 from counterplay.evaluate.cache import open_cache
 from counterplay.evaluate.clip_pair import ClipPair
@@ -24,6 +25,7 @@ from counterplay.evaluate.video_rules import VideoRules
 from counterplay.io.digests import digest_of, short_digest
 from counterplay.io.svi.splits import ClipSet, some_of
 from counterplay.metrics.embedder import Embedder
+from counterplay.metrics.judges import check_judge
 from counterplay.metrics.limb_motion import limb_likeness, limb_motion
 from counterplay.metrics.perceptual import load_lpips
 from counterplay.metrics.picture_quality import picture_quality
@@ -77,6 +79,12 @@ def chosen_metrics(rules: VideoRules, split: ClipSet, settings: MetricSettings, 
                 f"`metrics=[{metric!r}]` needs a reference with the real clips in clips/, and there is none "
                 f"for {some_of(lacking)}."
             )
+    if "features" in wanted:
+        check_extra("metrics", "Feature similarity")
+    if "pictures" in wanted:
+        check_extra("metrics", "Picture quality (PSNR, SSIM and LPIPS)")
+    if "goals" in wanted and settings.judge:
+        check_judge(settings.judge)
     return wanted
 
 

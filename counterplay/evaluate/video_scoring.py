@@ -49,6 +49,8 @@ def _score_videos(rules: VideoRules, reference: Path, settings: ScoreSettings) -
     reader = BoxReader(measuring.protocol, method.box_format, method.size, method.first_frame)
     if method.tracks is None:  # given tracks are scored at once, and would only have the reference read twice
         reader.check_references(split)
+    if method.baseline and measuring.detector:  # now, since a baseline's videos take long to make
+        settings = replace(settings, measuring=replace(measuring, detector=load_detector(measuring.detector)))
 
     with (
         open_workers(record.workers, record.cluster) as workers,

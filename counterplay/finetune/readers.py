@@ -18,11 +18,9 @@ def reader_named(name: str) -> Callable[..., Clip]:
     if name != "decord":
         raise TrainingError(f"`reader=` is {name!r}. Choose pyav or decord.")
     try:
-        require_extra("decord")
+        require_extra("decord", "`reader='decord'`")
     except InstallError as error:
-        raise TrainingError(
-            f"`reader='decord'` needs decord, which has no build for Arm; pyav needs nothing. {error}"
-        ) from error
+        raise TrainingError(f"{error} decord has no build for Arm; pyav needs nothing.") from error
     return _read_with_decord
 
 

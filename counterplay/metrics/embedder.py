@@ -8,6 +8,7 @@ import PIL.Image
 
 from counterplay.core.arrays import Array, Image
 from counterplay.core.errors import InstrumentError
+from counterplay.core.installation import check_extra
 from counterplay.models.pretrained import instrument_name, loading, whole_model
 
 DEFAULT_EMBEDDER = "google/siglip2-so400m-patch14-384"
@@ -18,6 +19,7 @@ class Embedder:
     """SigLIP2, or another transformers vision model with a pooled output, by hub name or folder."""
 
     def __init__(self, name: str | Path | None = None) -> None:
+        check_extra("metrics", "Feature similarity")
         import torch
         from transformers import AutoConfig, AutoImageProcessor, AutoModel
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from counterplay.core.arrays import Array, Image
 from counterplay.core.errors import InstrumentError
-from counterplay.core.installation import broken_library
+from counterplay.core.installation import broken_library, check_extra
 from counterplay.models.devices import choose_device
 
 _NAME = "lpips-0.1-alex"
@@ -49,6 +49,7 @@ class Lpips:
 
 def load_lpips(weights: str | Path | None = None) -> Lpips:
     """`weights` is a copy of torchvision's AlexNet file. Without it, torchvision downloads that once."""
+    check_extra("metrics", "LPIPS")
     import torch
 
     if weights is None:

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from counterplay.core.installation import check_extra
 from counterplay.recordings.axes import Axes
 from counterplay.recordings.clocks import one_after_another
 from counterplay.recordings.recording import Recording, RecordingError
@@ -28,6 +29,7 @@ def skillcorner_file(text: str) -> str | None:
 
 def read_skillcorner(name: str, match: str, frames: str) -> Recording:
     """kloppy is handed the content: given a name, it would fetch one that looks like an address."""
+    check_extra("kloppy", "Reading SkillCorner's files")
     from kloppy import skillcorner
 
     try:

@@ -10,6 +10,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from counterplay.core.errors import StoreError
+from counterplay.core.installation import install_line
 from counterplay.core.secret_patterns import looks_like_url
 from counterplay.core.secrets import protect
 from counterplay.io.user_folders import default_store
@@ -85,7 +86,8 @@ class Database:
             return sa.create_engine(url, poolclass=sa.NullPool, connect_args=options)
         except ImportError:
             raise StoreError(
-                f"{self.name} needs the PostgreSQL driver: pip install 'psycopg[binary]'"
+                f"{self.name} needs the PostgreSQL driver, psycopg[binary]. "
+                f"Install it: `{install_line('postgres')}`."
             ) from None
 
     def _revision(self, connection: sa.Connection) -> str | None:

@@ -18,6 +18,7 @@ from counterplay.conditioning.tasks import slots_of, task_of
 from counterplay.core.arguments import checked
 from counterplay.core.arrays import Image, Size
 from counterplay.core.errors import CounterplayError, PlayError
+from counterplay.core.installation import check_extra
 from counterplay.core.limits import MOST_FRAMES, PICTURE_LIMIT, is_too_large
 from counterplay.core.parallel import in_parallel
 from counterplay.core.progress import steps
@@ -108,6 +109,10 @@ def write_conditioning(
     folder = Path(output)
     if method is not None and method not in METHODS:
         raise CounterplayError(f"`method=` is {method!r}. Choose from {', '.join(METHODS)}.")
+    if method is None:  # its grain is torch's random numbers
+        check_extra("wan", "SVI-Bench's control video")
+    elif METHODS[method].needs_torch:
+        check_extra("wan", f"`method={method!r}`")
     with output_folder(folder, by="condition", inputs=[play, boxes]) as draft:
         if boxes is not None and scene is None and play is None:
             if size is None or frames is None:

@@ -11,7 +11,7 @@ import psutil
 
 from counterplay.cluster.connecting import unchecked_ray
 from counterplay.core.errors import ModelError
-from counterplay.core.installation import EXTRAS, import_problems
+from counterplay.core.installation import EXTRAS, has_extra, import_problems, is_installed, lack_of_extra
 from counterplay.finetune.clips import TrainingClips
 from counterplay.finetune.needs import gpu_gigabytes
 from counterplay.finetune.settings import TrainingSettings
@@ -24,24 +24,20 @@ from counterplay.models.files import cached_file, hub_cache
 from counterplay.simulate.base import generator_names
 from counterplay.simulate.wan.needs import download_of, gpu_obstacle
 from counterplay.simulate.wan.settings import DEFAULT_MODEL
-from counterplay.trackers.detectors import DEFAULT_HUB_MODEL
 
 _VERSIONS = ("counterplay", "torch", "diffusers", "transformers", "onnxruntime", "av")
-#: transformers and diffusers import little until a class is asked for.
-_ON_TORCH = ["transformers:UMT5EncoderModel", "peft", "diffusers:WanTransformer3DModel"]
-_FOR_WAN = ["torch", "torchvision", *_ON_TORCH]
-_LIBRARIES = [*_FOR_WAN, "onnxruntime", "timm"]
+_DETR = "facebook/detr-resnet-50"
 _YOLO = "yolo11m.pt"
 #: Estimates. Wan's text encoder, of 11.4 GB, stays in main memory on a card that it does not fit.
 _MEMORY_GIGABYTES = {"Tracking": 2, "Wan": 16}
-#: DETR is downloaded, and then converted. Scores and embeddings are kept too.
-_DETECTOR_GIGABYTES, _CACHE_GIGABYTES = 0.2, 0.5
+#: For scores, embeddings and converted models.
+_CACHE_GIGABYTES = 0.5
 
 
 @dataclass(frozen=True)
 class Extra:
     purpose: str
-    #: None if it is not installed.
+    #: Of its main library. None if the extra is not installed, which is no fault.
     version: str | None
     #: Why it cannot work, though it is installed, with the cure.
     problem: str | None = None
@@ -60,9 +56,9 @@ class Diagnosis:
     Attributes:
         versions: Of Python and the main libraries; None for one that is missing.
         cpus: How many cores this process may use.
-        gpus: Each one's `name`, `gigabytes`, `bfloat16` and `problem`.
+        gpus: Each one's `name`, `gigabytes`, `bfloat16` and `problem`. Only torch looks for them.
         extras: Each one's `purpose`, `version` and `problem`.
-        models: Each one's `purpose`, and whether it is `cached`.
+        models: Those that the installed extras download: each one's `purpose`, and whether it is `cached`.
         generators: For each, what keeps it from running here, or None.
         cache: The cache's folder.
         finetune: What keeps the default model from being trained by the default recipe, or None.
@@ -98,25 +94,32 @@ def diagnose() -> Diagnosis:
         print(counterplay.diagnose().problems)
         ```
     """
-    versions = {name: _version(library.package) for name, library in EXTRAS.items()}
-    broken = import_problems([*_LIBRARIES, *(EXTRAS[name].needed for name in versions if versions[name])])
-    extras = {name: Extra(it.purpose, versions[name], broken.get(it.needed)) for name, it in EXTRAS.items()}
-    if versions["ray"] and not extras["ray"].problem:
-        extras["ray"] = Extra(EXTRAS["ray"].purpose, versions["ray"], unchecked_ray(versions["ray"]))
-    cuda = Cuda([], broken["torch"]) if "torch" in broken else probe_cuda()
+    installed = [name for name in EXTRAS if has_extra(name)]
+    has_torch = is_installed("torch")
+    needed = [
+        *["torch"] * has_torch,
+        "onnxruntime",
+        *(it for name in installed for it in EXTRAS[name].needed),
+    ]
+    broken = import_problems(list(dict.fromkeys(needed)))
+    extras = {name: _extra(name, broken) for name in EXTRAS}
+    cuda = probe_cuda() if has_torch and "torch" not in broken else Cuda([], broken.get("torch"))
     memory = psutil.virtual_memory().total / 1e9
-    try:
-        download = download_of(DEFAULT_MODEL)
-        has_wan, no_weights = not download.gigabytes, shortage([download])
-    except (ModelError, OSError, ValueError) as error:
-        has_wan, no_weights = False, f"Wan's weights in {hub_cache()} cannot be read: {error}"
+    has_wan, no_weights = _wan_weights() if "wan" in installed else (False, None)
 
     # Wan's other needs are worth telling only where there is a GPU for it.
-    lacks = [no_weights, _memory_problem("Wan", memory)] if not gpu_obstacle(cuda) else []
-    other = next(filter(None, [*map(broken.get, _FOR_WAN), *lacks]), None)
+    could_run_wan = "wan" in installed and not gpu_obstacle(cuda)
+    lacks = [no_weights, _memory_problem("Wan", memory)] if could_run_wan else []
+    other = next(filter(None, [extras["wan"].problem, *lacks]), None)
     training = gpu_obstacle(cuda, gpu_gigabytes(TrainingSettings(), TrainingClips.size, TrainingClips.frames))
     if training and not gpu_obstacle(cuda):
         training += " Give a smaller `size=` or fewer `frames=`."
+    models = {
+        "detectors": (_DETR, f"`detector={_DETR!r}`", _in_hub_cache(_DETR)),
+        "yolo": (_YOLO, f"`detector={_YOLO!r}`", os.path.lexists(cache_folder() / "yolo" / _YOLO)),
+        "metrics": (DEFAULT_EMBEDDER, "feature similarity", _in_hub_cache(DEFAULT_EMBEDDER)),
+        "wan": (DEFAULT_MODEL, "wan and finetune", has_wan),
+    }
     problems = [
         *broken.values(),
         cuda.problem,
@@ -132,18 +135,39 @@ def diagnose() -> Diagnosis:
         gpus=cuda.gpus,
         extras=extras,
         models={
-            DEFAULT_HUB_MODEL: CachedModel("tracking and scoring", _in_hub_cache(DEFAULT_HUB_MODEL)),
-            _YOLO: CachedModel(f"`detector={_YOLO!r}`", os.path.lexists(cache_folder() / "yolo" / _YOLO)),
-            DEFAULT_EMBEDDER: CachedModel("feature similarity", _in_hub_cache(DEFAULT_EMBEDDER)),
-            DEFAULT_MODEL: CachedModel("wan and finetune", has_wan),
+            name: CachedModel(purpose, cached)
+            for extra, (name, purpose, cached) in models.items()
+            if extra in installed
         },
-        generators=dict.fromkeys(generator_names()) | {"wan": gpu_obstacle(cuda) or other},
+        generators=dict.fromkeys(generator_names())
+        | {"wan": lack_of_extra("wan") or gpu_obstacle(cuda) or other},
         cache=cache_folder(),
-        finetune=training or other,
+        finetune=lack_of_extra("wan") or training or other,
         memory_gigabytes=memory,
         free_gigabytes=free_gigabytes(cache_folder()),
         problems=list(dict.fromkeys(filter(None, problems))),
     )
+
+
+def _extra(name: str, broken: dict[str, str]) -> Extra:
+    extra = EXTRAS[name]
+    if extra.missing:
+        return Extra(extra.purpose, None)
+    found, problem = _version(extra.packages[0]), next(filter(None, map(broken.get, extra.needed)), None)
+    if name == "ray" and found and not problem:
+        problem = unchecked_ray(found)
+    return Extra(extra.purpose, found, problem)
+
+
+def _wan_weights() -> tuple[bool, str | None]:
+    """Whether they are here, and what keeps them from being downloaded or read."""
+    try:
+        download = download_of(DEFAULT_MODEL)
+        return not download.gigabytes, shortage([download])
+    except ImportError:  # a broken library, which is reported as such
+        return False, None
+    except (ModelError, OSError, ValueError) as error:
+        return False, f"Wan's weights in {hub_cache()} cannot be read: {error}"
 
 
 def _memory_problem(job: str, gigabytes: float) -> str | None:
@@ -156,28 +180,23 @@ def _memory_problem(job: str, gigabytes: float) -> str | None:
 
 
 def _cache_problem() -> str | None:
-    elsewhere = "set {} to a folder on a larger disk".format
-    download = 0 if _in_hub_cache(DEFAULT_HUB_MODEL) else _DETECTOR_GIGABYTES
-    cache = cache_folder()
-    demands = [
-        Demand("converted models and scores", cache, _CACHE_GIGABYTES, elsewhere("COUNTERPLAY_CACHE")),
-        Demand("the detector", hub_cache(), download, elsewhere("HF_HOME")),
-    ]
+    cache, cure = cache_folder(), "set COUNTERPLAY_CACHE to a folder on a larger disk"
     try:
         with scratch_folder(cache):
-            return shortage(demands)
+            return shortage([Demand("converted models and scores", cache, _CACHE_GIGABYTES, cure)])
     except OSError as error:
         return f"Cannot write in {cache}: {error.strerror}. Set COUNTERPLAY_CACHE to another folder."
 
 
 def _version(package: str) -> str | None:
     try:
-        return version(package)
+        return version(package) if is_installed(package) else None
     except PackageNotFoundError:
         return None
 
 
 def _in_hub_cache(repository: str) -> bool:
-    with suppress(OSError, ValueError):  # a damaged cache holds nothing of use
+    # Without the hub's library, or with a damaged cache, nothing in it is of use.
+    with suppress(ImportError, OSError, ValueError):
         return cached_file(repository, ["model.safetensors"]) is not None
     return False

@@ -45,6 +45,20 @@ def test_without_a_gpu_nothing_is_wrong(sound_install, monkeypatch, tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+def test_missing_extras_are_no_fault(sound_install, monkeypatch):
+    for package in ("torch", "huggingface_hub", "kloppy"):
+        monkeypatch.setitem(sys.modules, package, None)
+    found = ask("--json")
+    assert (found["problems"], found["models"], found["gpus"]) == ([], {}, [])
+    assert found["extras"]["kloppy"]["version"] is None
+    assert "pip install '.[wan]'" in found["generators"]["wan"] == found["finetune"]
+    assert re.search(r"  detectors +not installed; `pip install '\.\[detectors\]'`", ask())
+
+
+def test_no_download_is_for_plain_tracking(sound_install):
+    assert not any("tracking" in model["purpose"] for model in ask("--json")["models"].values())
+
+
 @pytest.mark.parametrize(
     ("card", "driver", "wan", "finetune"),
     [

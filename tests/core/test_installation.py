@@ -2,14 +2,23 @@
 
 import ast
 import re
+import subprocess
 import sys
 import tomllib
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
-from counterplay.core.installation import EXTRAS, InstallError, import_problems, imports_explained, require
+from counterplay.core.installation import (
+    EXTRAS,
+    InstallError,
+    check_extra,
+    import_problems,
+    imports_explained,
+    require,
+)
 
 ROOT = Path(__file__).parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
@@ -23,6 +32,16 @@ LIBRARIES = {
     "crashing": "import os; os._exit(139)",
     "lazy": "def __getattr__(name):\n try: import unlinked\n except OSError as e: raise RuntimeError from e",
 }
+
+
+def distributions_of(extra):
+    names = set()
+    for requirement in map(Requirement, PROJECT["optional-dependencies"][extra]):
+        if requirement.name == "counterplay":
+            names = names.union(*map(distributions_of, requirement.extras))
+        else:
+            names.add(requirement.name)
+    return names
 
 
 @pytest.fixture
@@ -68,7 +87,46 @@ def test_an_import_that_crashes_python_is_survived(libraries):
 
 
 def test_every_extra_is_known():
-    assert EXTRAS.keys() == PROJECT["optional-dependencies"].keys() - {"dev"}
+    assert EXTRAS.keys() == PROJECT["optional-dependencies"].keys() - {"all", "dev"}
+
+
+@pytest.mark.parametrize("name", EXTRAS)
+def test_an_extra_installs_all_that_it_is_checked_for(name):
+    installed = distributions_of(name)
+    homes = {"skimage": "scikit-image", "IPython": "ipython", "huggingface_hub": "huggingface-hub"}
+    assert {homes.get(package, package) for package in EXTRAS[name].packages} <= installed
+
+
+def test_all_is_what_the_plain_install_lost():
+    lost = """accelerate anywidget diffusers einops ftfy huggingface-hub ipython kloppy lpips num2words onnx
+    peft safetensors scikit-image sentencepiece tensorboard timm torch torchvision traitlets transformers"""
+    assert distributions_of("all") == set(lost.split()) <= distributions_of("dev")
+
+
+def test_each_library_has_one_lowest_version():
+    floors = subprocess.check_output([sys.executable, ROOT / ".ci/floors.py"], text=True).splitlines()
+    names = [Requirement(line).name for line in floors]
+    assert len(names) == len(set(names))
+    assert set(names) >= distributions_of("all") | {
+        Requirement(line).name for line in PROJECT["dependencies"]
+    }
+
+
+def test_a_missing_extra_is_named_with_its_feature(monkeypatch):
+    check_extra("metrics", "LPIPS")
+    monkeypatch.setitem(sys.modules, "torch", None)
+    with pytest.raises(InstallError) as raised:
+        check_extra("metrics", "LPIPS")
+    assert str(raised.value) == (
+        "LPIPS needs the metrics extra (torch is not installed). Install it: `pip install '.[metrics]'`."
+    )
+
+
+def test_the_cure_for_a_shared_library_names_an_extra_that_the_user_has(monkeypatch):
+    for package in ("diffusers", "torch"):
+        monkeypatch.setitem(sys.modules, package, None)
+    with pytest.raises(InstallError, match=r"pip install '\.\[detectors\]'"):
+        require("torch")
 
 
 def test_every_library_that_is_imported_is_declared():

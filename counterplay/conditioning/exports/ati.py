@@ -27,4 +27,4 @@ def _write(export: Export, draft: Path, home: Path) -> None:
     (draft / "job.yaml").write_text(yaml.safe_dump([job]), encoding="utf-8")
 
 
-METHOD = ExportFormat(size=None, frames=_FRAMES, fps=16, write=_write)
+METHOD = ExportFormat(size=None, frames=_FRAMES, fps=16, write=_write, needs_torch=True)

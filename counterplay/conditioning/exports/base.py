@@ -31,6 +31,7 @@ class ExportFormat:
     write: Callable[["Export", Path, Path], None]
     #: Most methods know a player only by their look in the first frame.
     takes_entrants: bool = False
+    needs_torch: bool = False
 
 
 @dataclass(frozen=True)

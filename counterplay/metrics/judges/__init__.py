@@ -3,12 +3,19 @@
 from pathlib import Path
 
 from counterplay.core.errors import InstrumentError
+from counterplay.core.installation import check_extra
 from counterplay.core.secret_patterns import looks_like_url
 from counterplay.metrics.judges.base import Judge, NoAnswer
 from counterplay.metrics.judges.frames import judge_frames
 from counterplay.metrics.judges.recorded import RecordedAnswers, holds_answers
 
-__all__ = ["Judge", "NoAnswer", "judge_frames", "load_judge"]
+__all__ = ["Judge", "NoAnswer", "check_judge", "judge_frames", "load_judge"]
+
+
+def check_judge(spec: str | Path) -> None:
+    """Raise if it is a model to run here, and the libraries for that are missing."""
+    if not looks_like_url(str(spec)) and not holds_answers(spec):
+        check_extra("metrics", "A local model as the judge")
 
 
 def load_judge(spec: str | Path, *, model: str | None = None, video: bool = True) -> Judge | RecordedAnswers:
@@ -32,6 +39,7 @@ def load_judge(spec: str | Path, *, model: str | None = None, video: bool = True
             f"The judge {spec} is neither an http(s):// URL nor a file of answers, so the model name {model} "
             "has no use. Leave it out, or mend the URL."
         )
+    check_judge(spec)
     from counterplay.metrics.judges.local import LocalJudge
 
     return LocalJudge(str(spec), video=video)

@@ -13,6 +13,7 @@ import numpy as np
 from counterplay.conditioning import control
 from counterplay.core.arrays import Array, Image
 from counterplay.core.errors import ModelError, TaskError
+from counterplay.core.installation import check_extra
 from counterplay.core.pictures import boxes_mask, size_of
 from counterplay.core.tracks import Tracks
 from counterplay.io.digests import digest_of
@@ -44,6 +45,7 @@ class Wan:
     needs = frozenset({"first_frame", "background", "tracks", "goals", "prompt", "sport", "seed"})
 
     def __init__(self, pipeline: FunControlPipeline | None = None, /, **settings: Any) -> None:
+        check_extra("wan", "The wan generator")
         self.options = options = Options.of(settings)
         self._warn_once = cache(log.warning)
         self._recipe, self._runtime = options.recipe, options.runtime

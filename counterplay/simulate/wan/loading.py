@@ -100,7 +100,7 @@ def _check_attention(name: str, placement: Placement) -> None:
     if name not in names:
         raise ModelError(f"There is no attention back end '{name}'. Choose from {', '.join(names)}.")
     if name == "xformers":
-        require_extra(name)
+        require_extra(name, "The attention back end xformers")
     heads = torch.ones(1, 128, 2, _HEAD_WIDTH, device=placement.device, dtype=placement.dtype)
     try:
         with init_empty_weights(include_buffers=False):

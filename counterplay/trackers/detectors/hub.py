@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from itertools import chain
@@ -15,7 +16,7 @@ from scipy.special import expit, softmax
 
 from counterplay.core.arrays import Array, Image, Size
 from counterplay.core.errors import DetectorError
-from counterplay.core.installation import imports_explained, require
+from counterplay.core.installation import check_extra, has_extra, imports_explained, require
 from counterplay.core.parallel import in_parallel
 from counterplay.core.pictures import size_of
 from counterplay.io.outputs import updated_folder
@@ -40,7 +41,11 @@ class HubDetector(NamedDetector):
         # A scene records the name, and may be scored from another working folder.
         self.name = str(Path(name).resolve()) if Path(name).is_dir() else name
         self.requested_device = device
-        device = choose_device(device) if device or has_nvidia_driver() else "cpu"
+        if device not in (None, "cpu"):
+            check_extra("detectors", f"The detector {name} with `device={device!r}`")
+        # A copy that was converted earlier runs on a CPU without the extra.
+        seeks_gpu = has_nvidia_driver() and has_extra("detectors")
+        device = choose_device(device) if device or seeks_gpu else "cpu"
         self.is_quantised = name in _QUANTISED and not exact and device == "cpu"
         self._spec, self._forward = _load(name, device, quantised=self.is_quantised, exact=exact)
         #: How many pictures of about one size go through the model together. It pays only on a GPU.
@@ -98,6 +103,8 @@ def _load(name: str, device: str, *, quantised: bool, exact: bool) -> tuple[Mode
         return model.spec, model.forward
 
     folder = cache_folder() / "onnx" / (_cache_key(name) + _QUANTISED_SUFFIX * quantised)
+    if not os.path.lexists(folder / _SPEC):
+        check_extra("detectors", f"The detector {name}")
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:

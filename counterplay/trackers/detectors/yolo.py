@@ -13,7 +13,7 @@ import numpy as np
 
 from counterplay.core.arrays import Image
 from counterplay.core.errors import DetectorError, OutputError
-from counterplay.core.installation import require, require_extra
+from counterplay.core.installation import check_extra, require
 from counterplay.io.outputs import scratch_folder, staged_file
 from counterplay.io.user_folders import cache_folder
 from counterplay.models.devices import choose_device
@@ -30,6 +30,7 @@ class YoloDetector(base.NamedDetector):
         if not is_own and path.name != weights:
             raise DetectorError(f"The YOLO weights {weights} do not exist. Give the path of a .pt file.")
         self.name = str(path.resolve()) if is_own else weights
+        check_extra("yolo", f"The detector {weights}")
         yolo = _import_quietly()
         self.requested_device, self._device = device, choose_device(device)
         with scratch_folder() as scratch, contextlib.redirect_stdout(sys.stderr):
@@ -106,7 +107,7 @@ def _import_quietly() -> Any:
     os.environ.setdefault("YOLO_OFFLINE", "true")  # or the import looks up two public hosts
     try:
         with contextlib.redirect_stdout(sys.stderr):
-            yolo = require_extra("yolo")
+            yolo = require("ultralytics:YOLO")
         # For this process only: the user's own ultralytics settings stay as they are.
         require("ultralytics.utils.events:events").enabled = False
         for module in ("ultralytics.utils", "ultralytics.utils.checks"):  # it may have been imported before
