@@ -5,6 +5,8 @@ frame 0, each id once in a frame, no box inverted or far outside the picture. A 
 as one text. Any other file goes to the caller's reader, whose rules decide.
 """
 
+import io
+import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -64,26 +66,18 @@ def _plain_tables(texts: Mapping[int, bytes], clips: int) -> Iterator[BoxTable]:
 
 def _parse(texts: Mapping[int, bytes], clips: int) -> BoxTable | None:
     """None unless every line is a box in plain numbers, and has as many as the first."""
-    import pyarrow as pa  # type: ignore[import-untyped, unused-ignore]
-    from pyarrow import csv
-
     commas = next(iter(texts.values())).partition(b"\n")[0].count(b",")
     if commas < 5 or not all(map(_is_plain, texts.values())):
         return None
     joined = (b"\n%d%s\n" % (_DIVIDER, b",0" * commas)).join(texts.values())
-    names = [str(column) for column in range(commas + 1)]
-    types = dict(zip(names, _TYPES, strict=False))
+    # The later columns are read too, so that each line's length is checked.
+    types = [*_TYPES, *["S1"] * commas][: commas + 1]
     try:
-        table = csv.read_csv(
-            pa.BufferReader(joined),
-            csv.ReadOptions(column_names=names, use_threads=False, block_size=min(len(joined), 2**30)),
-            csv.ParseOptions(quote_char=False),
-            csv.ConvertOptions(column_types=types, include_columns=list(types), null_values=[]),
-        )
-    except pa.ArrowInvalid:
+        with warnings.catch_warnings(action="error"):  # an older NumPy only warns of a frame such as 3.0
+            table = np.loadtxt(io.BytesIO(joined), ",".join(types), delimiter=",", comments=None, ndmin=1)
+    except (ValueError, Warning):
         return None
-    # Not by `to_numpy`, which imports pandas: that takes longer than scoring a thousand clips.
-    columns = [np.from_dlpack(column.chunk(0)) for column in table.combine_chunks().columns]
+    columns = [table[name] for name in (table.dtype.names or ())[: len(_TYPES)]]
     is_box = columns[0] != _DIVIDER
     dividers = np.flatnonzero(~is_box)
     if len(dividers) != len(texts) - 1 or not np.isfinite(columns[-1]).all():
@@ -97,7 +91,7 @@ def _is_plain(text: bytes) -> bool:
     """Whether there is no letter but an exponent's, and no sign that some reader takes for a separator."""
     codes = np.frombuffer(text, np.uint8)
     has_letters = codes.max() > ord("9") and (codes[codes > ord("9")] != ord("e")).any()
-    return not has_letters and not any(sign in text for sign in b' \t"\0')
+    return not has_letters and not any(sign in text for sign in b' \t"\0\v\f\x1c\x1d\x1e\x1f')
 
 
 def _is_clean(table: BoxTable) -> Array:
