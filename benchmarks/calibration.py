@@ -23,7 +23,7 @@ from counterplay.courts.calibration.point_files import read_points
 from counterplay.courts.calibration.validation import fit_points
 from counterplay.drawn import DrawnMatch
 from tests.support.calibration import CLICK_NOISE, camera_errors, clicks, player_errors
-from tests.support.data import DATA, DETECTOR, RUNS, clip_path, tracked
+from tests.support.data import DATA, RUNS, clip_path, tracked
 
 OUTPUT = RUNS / "calibration"
 #: Model-labelled landmarks in one frame of each real pan.
@@ -98,7 +98,7 @@ def pans():
 
 
 def _copy(clip):
-    return Scene(shutil.copytree(tracked(clip, DETECTOR).folder, OUTPUT / clip.stem, dirs_exist_ok=True))
+    return Scene(shutil.copytree(tracked(clip).folder, OUTPUT / clip.stem, dirs_exist_ok=True))
 
 
 if __name__ == "__main__":

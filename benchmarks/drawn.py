@@ -19,7 +19,7 @@ from counterplay.io.pictures import write_png
 from counterplay.io.video import read_clip, write_video
 from counterplay.metrics import video_miou
 from counterplay.trackers import load_detector
-from tests.support.data import DETECTOR, RUNS, close_ups, hota, tracked
+from tests.support.data import RUNS, close_ups, hota, tracked
 from tests.support.drawn_truth import background_psnr, stride
 
 
@@ -49,7 +49,7 @@ def main():
         "--every-frame", action="store_true", help="compare with that setting, and leave the legs"
     )
     arguments = parser.parse_args()
-    detector = load_detector(DETECTOR)
+    detector = load_detector()
     RUNS.mkdir(exist_ok=True)
     for seed in arguments.seeds:
         match, clip = DrawnMatch(seed), RUNS / f"drawn_{seed}.mp4"

@@ -15,7 +15,7 @@ from counterplay.evaluate.what_if import score_tracks, track_players
 from counterplay.io.pictures import write_png
 from counterplay.io.video import read_clip
 from counterplay.trackers import load_detector
-from tests.support.data import DETECTOR, RUNS, clip_path, close_ups, tracked
+from tests.support.data import RUNS, clip_path, close_ups, tracked
 
 CLIPS = ["basketball_rebound", "soccer_counter_pan", "hockey_zone_pan"]
 
@@ -45,7 +45,7 @@ def through_the_huddle(scene):
 
 
 def main():
-    detector = load_detector(DETECTOR)
+    detector = load_detector()
     for name in sys.argv[1:] or CLIPS:
         scene, folder = tracked(clip_path(name), detector), RUNS / "edits" / name
         play = suggest_play(scene, players=2)

@@ -1,8 +1,7 @@
 """Real outputs of real models against our tracks of their real clips, beside the ceiling and the floors.
 
 Pictures are compared inside the players' boxes. Wan's videos are cropped to fit, and the others stretched.
-The reference tracks come from `track`, while scoring uses the tracker's slower, more careful setting, which
-lowers the ceiling. The T8 models were asked to move at most three players, but which is not published.
+The T8 models were asked to move at most three players, but which is not published.
 """
 
 import json
@@ -13,7 +12,7 @@ import numpy as np
 from counterplay import score_method
 from counterplay.results import Store
 from counterplay.trackers import load_detector
-from tests.support.data import DETECTOR, RUNS, clip_path, tracked
+from tests.support.data import RUNS, clip_path, tracked
 
 #: The clips that each task's published videos were made from, and the models that made them.
 MODELS = {
@@ -48,7 +47,7 @@ def write_reference(task, scenes):
 
 
 def main():
-    detector = load_detector(DETECTOR)
+    detector = load_detector()
     shutil.rmtree(HOME, ignore_errors=True)
     HOME.mkdir(parents=True)
     store = Store(HOME / "results.db")

@@ -14,7 +14,7 @@ from counterplay.courts import calibration_of
 from counterplay.io.pictures import write_png
 from counterplay.io.video import read_clip
 from counterplay.trackers import load_detector
-from tests.support.data import DETECTOR, RUNS, clip_path, close_ups, tracked
+from tests.support.data import RUNS, clip_path, close_ups, tracked
 
 
 def random_goals(scene, count=2):
@@ -34,7 +34,7 @@ def random_goals(scene, count=2):
 
 
 def main():
-    detector = load_detector(DETECTOR)
+    detector = load_detector()
     for name in sys.argv[1:] or ["soccer_counter_pan", "basketball_college"]:
         folder = RUNS / "goals" / name
         shutil.copytree(tracked(clip_path(name), detector).folder, folder / "scene", dirs_exist_ok=True)

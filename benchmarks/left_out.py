@@ -28,7 +28,7 @@ from counterplay.datasets.review import review
 from counterplay.io.video import write_video
 from counterplay.io.video.streaming import ResampledVideo
 from counterplay.trackers import load_detector
-from tests.support.data import DATA, DETECTOR, RUNS, clip_path
+from tests.support.data import DATA, RUNS, clip_path
 from tests.support.left_out import dissolve, fade, iris, joined, push, slowed, sting, wipe, zoomed
 
 SETTINGS, SHOT_S = DatasetSettings("any", (416, 240), 15, 81), 5
@@ -144,7 +144,7 @@ def measure_live(matches):
 
 
 def measure_time():
-    video, detector = source("soccer_college"), load_detector(DETECTOR)
+    video, detector = source("soccer_college"), load_detector()
     with tempfile.TemporaryDirectory() as folder, quietly():
         start = time.process_time()
         review(video, DatasetSettings("soccer", (832, 480), 15, 81), Path(folder))

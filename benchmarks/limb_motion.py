@@ -7,7 +7,7 @@ import numpy as np
 from counterplay.core.pictures import resized
 from counterplay.drawn import DrawnMatch
 from counterplay.metrics.limb_motion import limb_likeness, limb_motion
-from tests.support.data import DETECTOR, clip_path, tracked
+from tests.support.data import clip_path, tracked
 from tests.support.spoiled_videos import flickering, floor, jittered, noisy, panned, reencoded, shuffled
 
 CLIPS = [
@@ -37,7 +37,7 @@ def footage(name):
         match = DrawnMatch(size=SIZE, frames=FRAMES)
         background = np.array([match.background(frame) for frame in range(FRAMES)])
         return np.array(list(match.frames())), background, match.tracks.players, match.fps
-    scene = tracked(clip_path(name), DETECTOR)
+    scene = tracked(clip_path(name))
     frames, background = (
         np.array([resized(frame, SIZE) for frame in video[:FRAMES]])
         for video in (scene.frames, scene.background)

@@ -12,7 +12,7 @@ from pathlib import Path
 from counterplay import Scene
 from counterplay.conditioning.suggestion import suggest_play
 from counterplay.io.video import read_clip, write_video
-from tests.support.data import DETECTOR, clip_path
+from tests.support.data import clip_path
 
 TIMES = 10
 #: A child's peak memory starts at its parent's, so the command gets a small parent.
@@ -39,7 +39,7 @@ def there_and_back(frames, times):
 def costs(clip, times, folder):
     video, scene, play = folder / f"{times}.mp4", folder / f"scene-{times}", folder / "play.yaml"
     write_video(video, there_and_back(clip.frames, times), clip.fps)
-    tracking = cost("track", video, "-o", scene, "--detector", DETECTOR)
+    tracking = cost("track", video, "-o", scene, "--detector")
     assert Scene(scene).frame_count == times * len(clip)
     suggest_play(Scene(scene), 2).save(play)
     return {"track": tracking, "simulate": cost("simulate", scene, "--play", play, "-o", folder / "out")}

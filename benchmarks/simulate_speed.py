@@ -25,7 +25,7 @@ from counterplay.drawn import DrawnMatch
 from counterplay.io.video import write_video
 from counterplay.workflows.render_session import RenderSession
 from tests.support import transcode
-from tests.support.data import DETECTOR, RUNS, clip_path, tracked
+from tests.support.data import RUNS, clip_path, tracked
 
 CLIPS = ["soccer_counter_pan", "basketball_rebound", "hockey_zone_pan", "drawn"]
 ROUNDS = 3
@@ -88,7 +88,7 @@ def ratios(names):
     for name in names:
         clip = drawn_clip() if name == "drawn" else clip_path(name)
         with tempfile.TemporaryDirectory() as folder:
-            plain, preview, called, plain_command, run = measure(clip, tracked(clip, DETECTOR), Path(folder))
+            plain, preview, called, plain_command, run = measure(clip, tracked(clip), Path(folder))
         print(f"{name}: the baseline takes {plain[0]:.2f} s, and {plain_command[0]:.2f} s as a command")
         jobs = {
             "preview": (preview, plain),

@@ -1,7 +1,7 @@
 """`track` and the first `simulate`, as whole commands, against the stock recipe's detection alone.
 
 The stock recipe is DETR with its default processor on every frame, timed on a third of them. Ours includes
-start-up, with the detector already converted. The figures are for `soccer_counter_pan basketball_rebound`.
+start-up. The figures are for `soccer_counter_pan basketball_rebound`.
 """
 
 import subprocess
@@ -16,8 +16,7 @@ from transformers import AutoImageProcessor, AutoModelForObjectDetection
 from counterplay import Scene
 from counterplay.conditioning.suggestion import suggest_play
 from counterplay.io.video import read_clip
-from counterplay.trackers import load_detector
-from tests.support.data import DETECTOR, clip_path
+from tests.support.data import DETR, clip_path
 
 
 def command_seconds(*arguments):
@@ -37,10 +36,9 @@ def stock_seconds(frames, model, processor):
 
 
 def main():
-    load_detector(DETECTOR)  # the download and the conversion happen once on a machine, and are not timed
     stock = (
-        AutoModelForObjectDetection.from_pretrained(DETECTOR).eval(),
-        AutoImageProcessor.from_pretrained(DETECTOR),
+        AutoModelForObjectDetection.from_pretrained(DETR).eval(),
+        AutoImageProcessor.from_pretrained(DETR),
     )
     for name in sys.argv[1:] or ["soccer_counter_pan"]:
         frames = read_clip(clip_path(name)).frames
@@ -50,7 +48,7 @@ def main():
         baseline = stock_seconds(frames[::6], *stock)
         with tempfile.TemporaryDirectory() as temporary:
             scene, play = Path(temporary) / "scene", Path(temporary) / "play.yaml"
-            tracking = command_seconds("track", clip_path(name), "-o", scene, "--detector", DETECTOR)
+            tracking = command_seconds("track", clip_path(name), "-o", scene)
             runs = []
             for players in (2, 1):
                 suggest_play(Scene(scene), players).save(play)

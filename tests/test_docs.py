@@ -37,7 +37,7 @@ def furnished(tmp_path_factory):
 @pytest.mark.parametrize("page", [page for page, text in PAGES.items() if blocks(text, "python")])
 def test_snippets_run(page, furnished, blob_detector, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(furnished, tmp_path / "reader"))
-    snippets.replace_default_detector(monkeypatch, blob_detector)
+    snippets.replace_hub_detectors(monkeypatch, blob_detector)
     snippets.run(blocks(PAGES[page], "python"), page, {})
 
 

@@ -148,7 +148,8 @@ def test_no_plain_dependency_brings_an_extra(hidden):
 def test_the_plain_commands_work(python, folder):
     lines = [
         "track clip.mp4 --boxes true/1.txt --duration 1 -o tracked",
-        "simulate tracked --play tracked/play.yaml -o simulated",
+        "track clip.mp4 --duration 1 -o detected",
+        "simulate tracked --play tracked/play.yaml -o simulated --score",
         "condition tracked --play tracked/play.yaml -o inputs --for wan-move",
         "score t7 --reference true --tracks found --metrics tracking",
         "results report -o report.html",

@@ -52,7 +52,7 @@ def finetune(
     validate_every: Annotated[int | None, _validation("In steps. Default: each epoch.")] = None,
     val_split: Annotated[str | None, _validation("Default: val.", "NAME")] = None,
     val_clips: Annotated[int | None, _validation("0 for no validation. Default: 4.")] = None,
-    detector: Annotated[str | None, _validation("Default: facebook/detr-resnet-50.")] = None,
+    detector: Annotated[str | None, _validation("Default: the packaged one.")] = None,
     store: StoreUrl = None,
 ) -> Answer | None:
     """Train a LoRA for the wan generator. The defaults are SVI-Bench's recipe.

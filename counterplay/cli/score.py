@@ -44,7 +44,7 @@ ProtocolOption = Annotated[
 SplitOption = Annotated[
     list[str] | None, _name("A split, or a file of ids. Default: test_100 (T7), test_1000 (T8).")
 ]
-DetectorOption = Annotated[str | None, _name("For our tracker. Default: facebook/detr-resnet-50.")]
+DetectorOption = Annotated[str | None, _name("For our tracker. Default: the packaged one.")]
 NoStore = Annotated[bool, Option("--no-store", help="Keep the run in no store.")]
 _METRICS = (
     "More than box overlap: features, pictures, T7's tracking and features_in_place, T8's goals, or all "

@@ -14,7 +14,8 @@ import numpy as np
 from counterplay.core.errors import CounterplayError, PlayError
 
 Seed = Annotated[int, "0 or more"]
-_Given, _Result = ParamSpec("_Given"), TypeVar("_Result")
+_Given = ParamSpec("_Given")
+_Result = TypeVar("_Result")
 #: What will do in place of a type, such as NumPy's numbers, and how a message asks for it.
 _KINDS: dict[Any, tuple[Any, str]] = {
     int: (Integral, "a whole number"),

@@ -34,6 +34,14 @@ def shrunk(picture: Array, longest: int) -> Array:
     return resized(picture, scaled_size(size, min(1, longest / max(size))))
 
 
+def zoomed(picture: Array, scale: float, shift: Array, size: Size, method: int = cv2.INTER_LINEAR) -> Array:
+    """A picture of `size` in which the point p lies at `scale * p + shift`. Black where there was none."""
+    if scale < 0.55:  # by halves, against aliasing
+        return cv2.resize(zoomed(picture, 2 * scale, 2 * shift, (2 * size[0], 2 * size[1]), method), size)
+    matrix = np.column_stack([scale * np.eye(2), shift + (scale - 1) / 2])
+    return cv2.warpAffine(picture, matrix, size, flags=method)
+
+
 def grey(image: Image) -> Array:
     return cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
 

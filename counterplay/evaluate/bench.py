@@ -17,7 +17,6 @@ from counterplay.results.runs import Run
 from counterplay.simulate.base import Generator, settings_of
 from counterplay.simulate.identity import code_of, identity_of, load_current
 from counterplay.trackers import Detector, load_detector
-from counterplay.trackers.detectors import DEFAULT_HUB_MODEL
 
 
 def run_benchmark(
@@ -47,7 +46,7 @@ def run_benchmark(
         split: A split's name, or a file of ids. By default, the benchmark's test split.
         protocol: `strict` or `official`.
         name: The run's name. By default, the generator's.
-        detector: For our tracker. By default, `facebook/detr-resnet-50`.
+        detector: For our tracker. By default, the packaged one.
         workers: How many Ray workers share the clips. By default this process does the work.
         cluster: The address of a running Ray cluster, or `auto`.
 
@@ -69,7 +68,7 @@ def run_benchmark(
             "which the task does not allow. Choose another generator."
         )
     BoxReader(protocol).check_references(clips)
-    finder, chosen = load_detector(detector or DEFAULT_HUB_MODEL), maker.description["settings"]
+    finder, chosen = load_detector(detector), maker.description["settings"]
     identity, recorded = identity_of(generator, chosen, output=folder.path), chosen | {"seed": seed}
 
     with open_workers(workers, cluster) as pool, folder.for_this_run():

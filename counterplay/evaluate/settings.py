@@ -49,7 +49,7 @@ class MetricSettings:
         protocol: `strict` counts every clip. `official` has the published code's quirks.
         split: A split's name, or a file of ids. By default, the benchmark's test split.
         metrics: Besides box overlap: `features`, `features_in_place`, `pictures`, `tracking`, `goals`, `all`.
-        detector: For our tracker. By default, `facebook/detr-resnet-50`.
+        detector: For our tracker. By default, the packaged one.
         embedder: The hub name or folder of the model behind `features`.
         judge: For `goals`: a model, an endpoint's URL, or a file of answers.
         judge_model: The model behind that URL or those answers.

@@ -26,7 +26,6 @@ from counterplay.io.svi.splits import ClipSet, find_tracks, find_videos, open_sp
 from counterplay.results.masking import without_secrets
 from counterplay.results.runs import Run
 from counterplay.trackers import load_detector
-from counterplay.trackers.detectors import DEFAULT_HUB_MODEL
 from counterplay.trackers.workers import for_workers
 
 
@@ -120,7 +119,7 @@ def _tracked(
         instruments = ours if ours and method.tracker is None else named_tracker(method.tracker)
     else:
         # The default is pinned, so that a score does not depend on which detectors are installed.
-        detector = for_workers(load_detector(settings.measuring.detector or DEFAULT_HUB_MODEL))
+        detector = for_workers(load_detector(settings.measuring.detector))
         submission = with_our_tracks(submission.fitted(method.fit, method.size), detector, scratch, workers)
         instruments = detector.description
     return replace(submission, failures={**submission.failures, **(method.failures or {})}), instruments

@@ -11,6 +11,8 @@ from counterplay.scene.revisions import GONE
 
 #: A box with this IoU to another player's is a second box on that player.
 _DOUBLE = 0.5
+#: With this much it is so even where the joined player stands close by.
+_COPY = 0.85
 #: Two boxes with less are not on the same spot.
 _NEAR = 0.2
 #: Levels of colour by which a pixel of a body differs from the floor behind it.
@@ -38,22 +40,27 @@ class Overlap:
         # Where the picture does not tell, the track that ends first is the one that lost the player.
         by_ends = second.frame[-1] > first.frame[-1]
         first_slips = held[:, 0] < _SLIPPING * held[:, 1]
+        copies = np.column_stack([player_under(scene, track, ids, _COPY) != GONE for track in pair])
         self.frames = frames
         #: Whether the second track's box is the one on the player.
-        self.takes_second = np.select([is_plain, apart], [astray[:, 0], by_ends], first_slips)
+        self.takes_second = np.select(
+            [is_plain, apart, copies[:, 0] != copies[:, 1]],
+            [astray[:, 0], by_ends, copies[:, 0]],
+            first_slips,
+        )
         #: Whether the other box has left the player altogether.
         self.has_left = apart | is_plain
         #: Whether the boxes do not touch, and each is on a person of its own.
         self.on_two_people = apart & ~is_plain
 
 
-def player_under(scene: Scene, boxes: Tracks, leaving_out: list[int]) -> Array:
+def player_under(scene: Scene, boxes: Tracks, leaving_out: list[int], least: float = _DOUBLE) -> Array:
     """For each box, the player whose own box it doubles, or `GONE`."""
     others = scene.tracks.players[~np.isin(scene.tracks.players.id, leaving_out)]
     found = np.full(len(boxes), GONE)
     for row, (frame, box) in enumerate(zip(boxes.frame, boxes.box, strict=True)):
         present = others.at(frame)
-        if (overlaps := iou(box, present.box)).max(initial=0) >= _DOUBLE:
+        if (overlaps := iou(box, present.box)).max(initial=0) >= least:
             found[row] = present.id[overlaps.argmax()]
     return found
 

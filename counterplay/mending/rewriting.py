@@ -33,7 +33,13 @@ def write_mended(scene: Scene, mend: Mend, folder: Path) -> None:
 
     plays = old.role == Role.PLAYER
     revision = revision_of(mend.content(), old[plays], change.ids[plays], doubles[plays])
-    new = {player: Person(role="player", team=team) for player, team in change.teams.items()}
+    keepers = change.ids[
+        np.isin(old.id, [each for each, who in scene.manifest.people.items() if who.goalkeeper])
+    ]
+    new = {
+        player: Person(role="player", team=team, goalkeeper=player in keepers)
+        for player, team in change.teams.items()
+    }
     gone = set(old.ids) - set(tracks.ids)
     people = {number: who for number, who in (scene.manifest.people | new).items() if number not in gone}
     changes = {"people": people, "revisions": [*scene.manifest.revisions, revision]}

@@ -53,8 +53,9 @@ UNREADABLE = (OSError, KeyError, ValueError, TypeError, EOFError, zipfile.BadZip
 
 class Person(BaseModel):
     role: Literal["player", "referee", "ball"]
-    #: 0 or 1. None for referees, and for players in a kit of their own, such as goalkeepers.
+    #: 0 or 1. None for referees, and for players whose team is not known.
     team: int | None = None
+    goalkeeper: bool = False
 
 
 class SourceVideo(BaseModel):

@@ -18,5 +18,6 @@ class Analysis:
     graphics: Mask
     #: Others who move about near the play, with negative ids. They must not be taken for a player's shadow.
     onlookers: Tracks
+    ball: Tracks
     #: The ids of those who were taken for players, and may be referees.
     doubtful: tuple[int, ...] = ()

@@ -17,12 +17,20 @@ class Tracklet:
     frames: Array
     boxes: Boxes
     scores: Array
-    #: Kit histograms; no columns where there are only boxes.
+    #: Kit histograms, and the crop network's vectors. They have no columns where there are only boxes.
     kits: Array
+    appearances: Array
+    #: The detector's `ObjectClass`.
+    classes: Array
     #: From 1 where the person stands alone to near 0 where others cover them.
     clarity: Array
-    #: From 1 down to near 0 where a surer box in the same kit lies on this one, which may be its double.
+    #: From 1 down to near 0 where a surer box has the same matte, so that this one may be its double.
     novelty: Array
+
+    @classmethod
+    def of_boxes(cls, frames: Array, boxes: Boxes, scores: Array) -> "Tracklet":
+        nothing, ones = np.zeros((len(frames), 0)), np.ones(len(frames))
+        return cls(frames, boxes, scores, nothing, nothing, np.zeros(len(frames), int), ones, ones)
 
     @classmethod
     def concatenate(cls, parts: list["Tracklet"]) -> "Tracklet":
@@ -37,10 +45,14 @@ class Tracklet:
     def boxes_at(self, frames: Array) -> Boxes:
         return np.column_stack([np.interp(frames, self.frames, side) for side in self.boxes.T])
 
-    @property
-    def kit(self) -> Array:
-        return self.kit_weights @ self.kits / self.kit_weights.sum()
+    def mean(self, values: Array) -> Array:
+        """Of one row for each detection, with the clear and sure ones counting most."""
+        return self.weights @ values / self.weights.sum()
 
     @property
-    def kit_weights(self) -> Array:
+    def kit(self) -> Array:
+        return self.mean(self.kits)
+
+    @property
+    def weights(self) -> Array:
         return self.clarity * self.scores + 1e-6

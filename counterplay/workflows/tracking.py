@@ -6,6 +6,7 @@ from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
+from counterplay.core.arguments import checked
 from counterplay.core.arrays import Size
 from counterplay.core.errors import CounterplayError, OutputError, SceneError
 from counterplay.core.parallel import together
@@ -26,15 +27,17 @@ from counterplay.scene.folder import (
 )
 from counterplay.trackers import Detector, load_detector
 from counterplay.trackers.analysis import Analysis
-from counterplay.trackers.ball.storage import ball_of, steer
+from counterplay.trackers.ball.storage import steer
+from counterplay.trackers.detectors.frame_network import PACKAGED_NAME
 from counterplay.trackers.input_shot import ball_points, read_shot
 from counterplay.trackers.matting.layers import separate
 from counterplay.trackers.pipeline import analyse_given, follow_people
-from counterplay.trackers.scanning.key_frames import Effort, scan
+from counterplay.trackers.scanning.key_frames import scan
 from counterplay.workflows.scene_folders import new_scene
 from counterplay.workflows.starter_play import starter_play
 
 
+@checked
 def track_clip(
     clip: str | Path,
     output: str | Path,
@@ -68,7 +71,7 @@ def track_clip(
         fps: The rate of a folder of frames, or a rate to resample to.
         preset: `"svi"` gives the benchmark's 81 frames of 832x480 at 15 fps.
         detector: A `Detector`, or a name for `load_detector`.
-        every_frame: Detect in all frames, not in key frames alone. It is several times as slow.
+        every_frame: Detect in all frames, not in key frames alone.
         device: The detector's, as in `load_detector`.
 
     Returns:
@@ -109,7 +112,7 @@ def track_clip(
         analyse: Callable[[], Analysis | None]
         if given is None:
             finder = load_detector(detector, device=device)
-            scanned = scan(shot, finder, Effort.EVERY_FRAME if every_frame else Effort.QUICK)
+            scanned = scan(shot, finder, every_frame)
             analyse, name = partial(follow_people, shot, scanned), finder.name
             del finder  # the later stages can use its memory
         else:
@@ -148,10 +151,9 @@ def track_clip(
             partial(write_scene_video, draft / scene_files.BACKGROUND, background, shot.fps),
             partial(_add_preview_and_starter, scene),
         )
-        if points := ball_points(given, shot.size):
-            steer(scene, points)
-        else:
-            ball_of(scene)
+        # Another detector's balls are not kept, since the scene could not find them again.
+        is_own = name in (None, PACKAGED_NAME)
+        steer(scene, ball_points(given, shot.size) or {}, analysis.ball if is_own else None)
     return Scene(folder)
 
 

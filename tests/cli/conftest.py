@@ -66,6 +66,5 @@ def cli(workspace, blob_detector, tmp_path, monkeypatch):
     """Works in a folder with clip.mp4, true.txt, play.yaml, and an earlier scene/ and out/."""
     shutil.copytree(workspace, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
-    known = dict.fromkeys(["blobs", detectors.DEFAULT_HUB_MODEL], blob_detector)
-    monkeypatch.setattr(detectors, "HubDetector", lambda name, device: known[name])
+    monkeypatch.setattr(detectors, "HubDetector", lambda name, device: {"blobs": blob_detector}[name])
     return Terminal(tmp_path)

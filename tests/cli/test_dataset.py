@@ -10,7 +10,7 @@ MANIFEST = {
     "format": "counterplay-dataset",
     "version": 1,
     "settings": SETTINGS,
-    "detector": "blobs",
+    "detector": "counterplay",
     "videos": [VIDEO],
 }
 
@@ -61,7 +61,11 @@ def test_nothing_is_written_if_no_video_opens(cli):
             MANIFEST | {"settings": SETTINGS | {"size": [832, 480]}},
             "832x480, not --size 416x240",
         ),
-        ("dataset.json", MANIFEST | {"detector": "best.pt"}, "--detector best.pt, not --detector blobs"),
+        (
+            "dataset.json",
+            MANIFEST | {"detector": "best.pt"},
+            "--detector best.pt, not --detector counterplay",
+        ),
     ],
 )
 def test_a_folder_that_it_cannot_go_on_with_is_left_alone(cli, name, content, words):

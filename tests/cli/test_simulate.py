@@ -82,7 +82,7 @@ def test_a_clip_is_tracked_once_and_its_scene_only_gives_way_to_a_play_that_fits
 
     Play().remove(1).save("first.yaml")
     cli.answer("simulate", "clip.mp4", "--play", "first.yaml", "-o", "out")
-    assert Scene("out/scene").manifest.detector == "blobs"
+    assert Scene("out/scene").manifest.detector == "counterplay"
     assert Path("out/scene/play.yaml").read_text() == "# mine"
 
     forbid_tracking()
@@ -99,7 +99,7 @@ def test_scoring_a_clip_in_one_command(cli):
     assert answer["video_miou"] > 0.6
     assert answer["edited_miou"] is None
     scores = record("new")["scores"]
-    assert (scores["video_miou"], scores["detector"]) == (answer["video_miou"], "blobs")
+    assert (scores["video_miou"], scores["detector"]) == (answer["video_miou"], "counterplay")
     assert len(read_boxes(Path("new/tracked.txt")).ids) >= 8
 
     cli.answer("simulate", "new/scene", "--play", "nothing.yaml", "-o", "new")

@@ -21,7 +21,7 @@ def difference(first, second):
 def test_the_answer_and_the_scenes_files(cli, short_match):
     answer = cli.answer("track", "clip.mp4", "-o", "new/scene")
     assert (answer["frames"], answer["fps"], answer["size"]) == (8, 10, [416, 240])
-    assert (answer["detector"], answer["other_shots"]) == ("blobs", [])
+    assert (answer["detector"], answer["other_shots"]) == ("counterplay", [])
     assert "Detecting players" in cli.notices
     promised = {"scene.json", "clip.mp4", "boxes.txt", "background.mp4", "preview.png", "play.yaml"}
     assert promised <= {path.name for path in Path("new/scene").iterdir()}

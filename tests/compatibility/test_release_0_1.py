@@ -157,7 +157,7 @@ def variables(page, furnished, blob_detector, tmp_path, monkeypatch):
     """Do what the page's prose says has been done, and return the variables that it takes for granted."""
     folder, match = furnished(*MATCHES.get(page, MATCHES["any other"]))
     monkeypatch.chdir(shutil.copytree(folder, tmp_path / "reader"))
-    snippets.replace_default_detector(monkeypatch, blob_detector)
+    snippets.replace_hub_detectors(monkeypatch, blob_detector)
     if "data/T7" in PAGES[page] or "videos/wan" in PAGES[page]:
         write_split(Path())
     if page == "README.md":
@@ -207,6 +207,6 @@ def test_notebooks_run(name, blob_detector, tmp_path, monkeypatch):
     if code == [f"{cell.source}\n" for cell in cells if cell.cell_type == "code"]:
         pytest.skip("Today's notebook has the same code, and tests/notebook runs it.")
     monkeypatch.chdir(tmp_path)
-    snippets.replace_default_detector(monkeypatch, blob_detector)
+    snippets.replace_hub_detectors(monkeypatch, blob_detector)
     shorter = "SECONDS, STARTS = 2.4, [0, 2]; STEPS = LORA_STEPS = PLAYS = 2"
     snippets.run([settings, shorter, *rest], name, {})

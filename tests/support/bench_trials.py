@@ -17,7 +17,6 @@ from counterplay.io.digests import digest_of
 from counterplay.io.video import write_video
 from counterplay.results import Store
 from tests.support import witness
-from tests.support.data import DETECTOR
 
 CLIPS = [f"{number:02}" for number in range(6)]
 COMMAND = (sys.executable, "-m", "counterplay")
@@ -40,7 +39,7 @@ def write_split(folder, frames):
 class Trial:
     """Runs of the command that share one output folder, cache and store, and share none with other trials."""
 
-    def __init__(self, folder, name, command=COMMAND, detector=DETECTOR):
+    def __init__(self, folder, name, command=COMMAND, detector="counterplay"):
         self.folder = folder / name
         self.journal = witness.Journal(self.folder / "journal")
         #: Every process that a run was seen to start, and every address of their sockets.

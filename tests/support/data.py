@@ -14,7 +14,7 @@ from counterplay.metrics import tracking_scores
 #: Others' clips and box files, which the repository does not hold. docs/internals/benchmarks.md lists them.
 DATA = Path(os.environ.get("COUNTERPLAY_DATA", Path(__file__).parents[3] / "shared" / "data"))
 RUNS = Path(__file__).parents[2] / "runs"
-DETECTOR = "facebook/detr-resnet-50"
+DETR = "facebook/detr-resnet-50"
 
 
 def clip_path(name):
@@ -32,7 +32,7 @@ def psnr(squared_errors):
     return float(10 * np.log10(255**2 / np.mean(squared_errors)))
 
 
-def tracked(clip, detector):
+def tracked(clip, detector=None):
     """The clip's scene under runs/, made if it is not there yet. Delete runs/ to measure afresh."""
     folder = RUNS / "scenes" / clip.stem
     return Scene(folder) if (folder / "scene.json").exists() else track_clip(clip, folder, detector=detector)

@@ -1,4 +1,4 @@
-"""What the tests share with `benchmarks/real_clips.py`."""
+"""How much of DAVIS's published masks a scene removes."""
 
 import zipfile
 

@@ -64,5 +64,5 @@ def furnish(folder, match):
     return folder
 
 
-def replace_default_detector(monkeypatch, detector):
+def replace_hub_detectors(monkeypatch, detector):
     monkeypatch.setattr(detectors, "HubDetector", lambda *_, **__: detector)

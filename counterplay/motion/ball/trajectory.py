@@ -199,7 +199,9 @@ class _BallPath:
         radii = np.where(tall > 1, self._real.size * tall, np.nan)
         centres = below - np.outer(radii + self._lifts / BODY_HEIGHT * tall, [0, 1])
         is_close = partial(np.isclose, rtol=0, atol=TUNING.same, equal_nan=True)
-        same = is_close(self._places, self._real.places).all(axis=1) & is_close(self._lifts, self._real.lifts)
+        same = np.all(is_close(self._places, self._real.places), axis=1) & is_close(
+            self._lifts, self._real.lifts
+        )
         return BallScript(
             real, ~same, self._places, below, centres, radii, self._real.places, self.problems, self._kicks
         )

@@ -1,4 +1,4 @@
-"""Taking the ground's colour and the boards' letters out of a player.
+"""Taking the ground's colour out of a player.
 
 Compression keeps little colour detail, so a bare leg filmed over a green sideline is itself green. The
 colours that the player shows elsewhere tell what it should be.
@@ -9,16 +9,13 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 from scipy.cluster.vq import kmeans2
-from scipy.spatial.distance import cdist
 
-from counterplay.core.arrays import Array, Boxes, Image, Mask
-from counterplay.core.boxes import heights
-from counterplay.core.pictures import eroded, joined_to, opened
+from counterplay.core.arrays import Array, Image, Mask
 
 
 @dataclass(frozen=True)
 class DespillConfig:
-    """Colours and hues are in YCrCb levels, and lengths in body heights."""
+    """Colours and hues are in YCrCb levels."""
 
     palette_size: int = 14
     most_views: int = 60
@@ -28,10 +25,6 @@ class DespillConfig:
     hue_noise: float = 6
     light_noise: float = 22
     usual_stain: float = 12
-    trunk_radius: float = 0.1  # letters are looked for only outside it
-    own_hue_rank: float = 0.08  # the quantile of the distances to the trunk's hues that counts
-    thinnest_limb: float = 0.018
-    thinnest_trunk: float = 0.025
 
 
 _SPILL = DespillConfig()
@@ -80,28 +73,6 @@ def without_spill(body: Array, empty: Image, surface: Image, palette: Array) -> 
     colours[:, 1:] += 0.5 - np.column_stack([excess.real, excess.imag])
     body[suspect, :3] = np.clip(cv2.cvtColor(colours[None], cv2.COLOR_YCrCb2RGB)[0], 0, 255) * opacity
     return body
-
-
-def without_lettering(solid: Mask, picture: Image, empty: Image, surface: Image, box: Boxes) -> Mask:
-    """Letters that scroll past the shoulders are nearer in hue to the boards than to the trunk or head."""
-    height, ground = float(heights(box)), _ground(empty)
-    rows, columns = np.ogrid[: solid.shape[0], : solid.shape[1]]
-    upper = solid & (rows < box[1] + 0.5 * height)
-    suspect = upper & (_hue_distance(ground, surface) > _SPILL.vivid)
-    if not suspect.any():
-        return solid
-    aside = np.abs(columns - np.median(np.nonzero(solid)[1])) > _SPILL.trunk_radius * height
-    suspect &= aside
-    hues = _luma_chroma(picture)[..., 1:]
-    own = hues[upper & ~aside]
-    if not suspect.any() or len(own) == 0:
-        return solid
-    distances = np.sort(cdist(hues[suspect], own[:: len(own) // 200 + 1]), axis=1)
-    kept = solid.copy()
-    to_own = distances[:, round(_SPILL.own_hue_rank * (distances.shape[1] - 1))]
-    kept[suspect] = to_own < np.linalg.norm(hues[suspect] - ground[suspect][:, 1:], axis=1)
-    kept &= ~suspect | opened(kept, _SPILL.thinnest_limb * height)
-    return kept & (~upper | joined_to(kept, eroded(kept, _SPILL.thinnest_trunk * height) & ~aside))
 
 
 def _stains(ground: Array, surface: Image) -> Mask:

@@ -176,7 +176,10 @@ class _Renderer:
         """The player's own; and team-mates' too, only if those would leave a statue, or pieces."""
         wanted = np.linalg.norm(query.velocities, axis=1)
         pace = min(float(np.percentile(wanted, _CASTING.pace_percentile)), _CASTING.top_pace)
-        teams, team = self._scene.teams, self._scene.teams.get(query.player)
+        people = self._scene.manifest.people
+        # A goalkeeper's kit is their own, so they neither lend nor borrow.
+        teams = {player: team for player, team in self._scene.teams.items() if not people[player].goalkeeper}
+        team = teams.get(query.player)
         speeds = [np.linalg.norm(sprite.velocity) for sprite, flaw in sprites.items() if flaw < UNFIT]
         clear_views = sum(speed >= _CASTING.clear_share * pace - _CASTING.clear_slack for speed in speeds)
         if clear_views < _CASTING.enough_seconds * self._scene.fps and team is not None:

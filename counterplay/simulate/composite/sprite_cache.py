@@ -135,7 +135,7 @@ class SpriteCache:
             if frame in (raw := self._filmed._raw.get(person, {})):
                 return raw[frame]
             clip = self._filmed._clip
-        return cut_sprite(stance, clip.layers(frame), self.scene.graphics, self._surface)
+        return cut_sprite(stance, clip.layers(frame), self.scene.graphics)
 
     def _speeds(self, person: int) -> Array:
         return np.linalg.norm(self._course(person).velocity(self._track(person).frame), axis=1)

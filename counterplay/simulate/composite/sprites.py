@@ -9,8 +9,8 @@ import numpy as np
 from counterplay.core.arrays import Array, Boxes, Image, Mask, Size
 from counterplay.core.boxes import at_border, enclosing, grown, intersections, share_inside, window
 from counterplay.core.pictures import bounds, dilated, opened, regions, size_of
-from counterplay.simulate.composite import cutout, despill
-from counterplay.simulate.composite.source_clip import FrameLayers, box_of, corner_of
+from counterplay.simulate.composite import cutout
+from counterplay.simulate.composite.source_clip import FrameLayers, corner_of
 
 #: A pose is a small picture, this many pixels wide and tall, with the person this tall in it.
 _POSE_SIZE, _POSE_HEIGHT = (32, 32), 26
@@ -153,8 +153,7 @@ def evident_flaw(stance: Stance, size: Size) -> float:
     return float(cut_off + _FLAW.overlap * overlap**2 + crowding(box, others).sum())
 
 
-def cut_sprite(stance: Stance, layers: FrameLayers, graphics: Mask, surface: Image) -> Sprite | None:
-    """`surface` is the colour of the playing surface."""
+def cut_sprite(stance: Stance, layers: FrameLayers, graphics: Mask) -> Sprite | None:
     player, box, matte, size = stance.player, stance.box, layers.matte, size_of(layers.picture)
     reach = window(grown(box, 4.0, 0.25, 0.8), size)
     body, start = matte.body(player, reach), np.tile(corner_of(reach), 2)
@@ -166,11 +165,9 @@ def cut_sprite(stance: Stance, layers: FrameLayers, graphics: Mask, surface: Ima
     # The shadow makes the trace several times as large as the body.
     close = window(enclosing(np.array([bounds(body) + start, box])) - origin + _MARGIN, size_of(picture))
     shift = origin + np.tile(corner_of(close), 2)
-    others = stance.others[intersections(grown(stance.others, 0.6, 0.05, 0.18), box_of(reach)) > 0] - shift
 
     body, views = matte.body(player, close), (picture[close], empty[close])
-    solid = cutout.silhouette(*views, body, box - shift, others)
-    solid = despill.without_lettering(solid, *views, surface, box - shift)
+    solid = cutout.silhouette(body, stance.height)
     if not solid.any():
         return None
 

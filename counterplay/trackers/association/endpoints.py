@@ -7,6 +7,7 @@ import numpy as np
 from counterplay.core.arrays import Array
 from counterplay.core.boxes import at_border, clipped, heights, middles
 from counterplay.core.camera import Camera
+from counterplay.trackers.detectors import ObjectClass
 from counterplay.trackers.tracklet import Tracklet
 
 
@@ -35,6 +36,9 @@ class Endpoints:
     velocity: Array
     height: Array
     kit: Array
+    appearance: Array
+    #: The share of the detections that the detector took for an official.
+    official: Array
     at_border: Array
 
 
@@ -49,8 +53,9 @@ def end_of(tracklet: Tracklet, tip: int, camera: Camera, fps: float, stride: flo
     centre, velocity = np.linalg.lstsq(terms, np.vstack([middles(boxes), [0, 0]]))[0]
     reach = tracklet.boxes[tip] + 0.2 * heights(tracklet.boxes[tip]) * np.array([-1, 0, 1, 0])
     leaving = at_border(clipped(reach, camera.size), camera.size)
-    kit = tracklet[np.abs(times) <= CONFIG.kit_seconds].kit
-    return tracklet.frames[tip] / fps, centre, velocity, np.median(heights(boxes)), kit, bool(leaving)
+    recent = tracklet[np.abs(times) <= CONFIG.kit_seconds]
+    looks = recent.kit, recent.mean(recent.appearances), recent.mean(recent.classes == ObjectClass.OFFICIAL)
+    return tracklet.frames[tip] / fps, centre, velocity, np.median(heights(boxes)), *looks, bool(leaving)
 
 
 def motion_costs(

@@ -1,4 +1,4 @@
-"""Joining tracklets over the whole clip, by motion and kit.
+"""Joining tracklets over the whole clip, by motion, kit and appearance.
 
 Costs are rough negative log likelihoods. Each round is one optimal assignment of ends to starts; the
 rounds allow longer and longer gaps, so that long gaps are judged with velocities from long tracklets.
@@ -36,6 +36,10 @@ class LinkingConfig:
     simultaneous_cost: float = 2.0  # of linking tracklets that overlap in time
     free_kit_change: float = 0.15
     kit_variance: float = 0.018
+    #: One less the product of two appearances. It is about 0.08 between two views of one person.
+    free_unlikeness: float = 0.08
+    unlikeness_cost: float = 8.0
+    role_change_cost: float = 4.0
     most_seen_together: float = 0.4  # share of frames, for two tracks that take turns on one person
     alternating_kit: float = 0.4
     same_place_overlap: float = 0.5
@@ -179,6 +183,9 @@ class _Joiner:
         if self.sightings.kits.size:
             change = kit_distances(ends.kit, starts.kit)[rows, columns] - CONFIG.free_kit_change
             costs += np.maximum(change, 0) ** 2 / CONFIG.kit_variance
+            unlike = ((ends.appearance[rows] - starts.appearance[columns]) ** 2).sum(axis=1) / 2
+            costs += CONFIG.unlikeness_cost * np.maximum(unlike - CONFIG.free_unlikeness, 0)
+            costs += CONFIG.role_change_cost * (ends.official[rows] - starts.official[columns]) ** 2
 
         # A substitute has the team's kit, but stays in the same seat, however long unseen.
         seated = np.array([self.sits_out(tracklet) for tracklet in tracklets])

@@ -6,26 +6,28 @@ from itertools import pairwise
 import numpy as np
 
 from counterplay.core.arrays import Array, Boxes
-from counterplay.core.boxes import heights, share_inside, widths
+from counterplay.core.boxes import heights, widths
 from counterplay.core.parallel import in_parallel
 from counterplay.core.progress import steps
+from counterplay.trackers.association.sightings import describe_sightings
 from counterplay.trackers.detectors import Detections
-from counterplay.trackers.identity.kits import describe_kits, kit_distances, paired_kit_distances
+from counterplay.trackers.identity.kits import kit_distances, paired_kit_distances
 from counterplay.trackers.scenery.camera_motion import flowed
-from counterplay.trackers.tracklet import CLEAR, Tracklet
+from counterplay.trackers.tracklet import Tracklet
 
 
 @dataclass(frozen=True)
 class MatchingConfig:
     """A spread is the usual miss in a true match: in body heights, log width or `kit_distances`."""
 
-    highest_cost: float = 6.0
+    highest_cost: float = 6.5
     margin: float = 2.5  # by which a match must beat every rival; the rest waits for linking
     side_spread: float = 0.12
     top_spread: float = 0.11
     bottom_spread: float = 0.13
     width_spread: float = 0.45
-    kit_spread: float = 0.24
+    kit_spread: float = 0.22
+    appearance_cost: float = 4.0  # for each unit by which the product of two appearances is under 1
     doubt_cost: float = 1.5  # for each unit of score that the two detections lack
     kit_change: float = 0.42 - 0.08  # at which a tracklet is cut
 
@@ -33,20 +35,9 @@ class MatchingConfig:
 CONFIG = MatchingConfig()
 
 
-def link_detections(
-    frames: Array, detections: dict[int, Detections], teams: Array | None = None
-) -> list[Tracklet]:
-    """Chain people from each key frame to the next, and stop a chain wherever there is doubt.
-
-    `teams`, if known, holds 0, 1 or -1 for each detection.
-    """
-    people = {key: found.people for key, found in sorted(detections.items())}
+def link_detections(frames: Array, people: dict[int, Detections]) -> list[Tracklet]:
+    """Chain people from each key frame to the next, and stop a chain wherever there is doubt."""
     sightings = describe_sightings(frames, people)
-    for team in () if teams is None else (0, 1):
-        # In a crowd a box shows others' kits too, so the team's own stands in for it.
-        if (clear := (teams == team) & (sightings.clarity > CLEAR)).any():
-            hidden = (teams == team) & (sightings.clarity <= CLEAR)
-            sightings.kits[hidden] = sightings.kits[clear].mean(axis=0)
     rows = {key: np.flatnonzero(sightings.frames == key) for key in people}
     chain_of = np.arange(len(sightings))
 
@@ -66,23 +57,12 @@ def link_detections(
     return [part for chain in chains for part in split_at_kit_changes(chain)]
 
 
-def describe_sightings(frames: Array, people: dict[int, Detections]) -> Tracklet:
-    """Everyone in the given frames, in one table."""
-    everyone = Detections.concatenate(people.values())
-    keys = np.repeat(list(people), [len(found) for found in people.values()])
-    kits = [describe_kits(frames[key], found.boxes) for key, found in people.items()]
-    covered = np.concatenate([covered_shares(found.boxes, found.scores) for found in people.values()])
-    clarity = np.clip(1 - 1.5 * covered, 0.1, 1)
-    novelty = np.concatenate(list(map(_novelty, people.values(), kits)))
-    return Tracklet(keys, everyone.boxes, everyone.scores, np.concatenate(kits), clarity, novelty)
-
-
 def split_at_kit_changes(tracklet: Tracklet) -> list[Tracklet]:
     """Cut where the kit before differs from the kit after: the box has slid onto someone else."""
     cuts = np.arange(2, len(tracklet) - 1)
     if len(cuts) == 0:
         return [tracklet]
-    weights = tracklet.kit_weights[:, None]
+    weights = tracklet.weights[:, None]
     sums, totals = np.cumsum(tracklet.kits * weights, axis=0), np.cumsum(weights, axis=0)
     before = sums[cuts - 1] / totals[cuts - 1]
     after = (sums[-1] - sums[cuts - 1]) / (totals[-1] - totals[cuts - 1])
@@ -95,20 +75,6 @@ def split_at_kit_changes(tracklet: Tracklet) -> list[Tracklet]:
     return split_at_kit_changes(tracklet[:cut]) + split_at_kit_changes(tracklet[cut:])
 
 
-def covered_shares(boxes: Boxes, weights: Array) -> Array:
-    """The share of each box that the others overlap, each counted by its weight."""
-    overlaps = share_inside(boxes[:, None], boxes) * weights
-    np.fill_diagonal(overlaps, 0)
-    return overlaps.sum(axis=1)
-
-
-def _novelty(found: Detections, kits: Array) -> Array:
-    inside = share_inside(found.boxes[:, None], found.boxes)
-    overlap = np.clip((np.maximum(inside, inside.T) - 0.5) / 0.3, 0, 1)
-    alike = np.clip((0.5 - kit_distances(kits, kits)) / 0.2, 0, 1)
-    return 1 - 0.85 * (overlap * alike * (found.scores > found.scores[:, None])).max(axis=1, initial=0)
-
-
 def _match_costs(expected: Boxes, earlier: Tracklet, later: Tracklet) -> Array:
     height = (heights(expected)[:, None] + heights(later.boxes)) / 2
     left, top, right, bottom = np.moveaxis(expected[:, None] - later.boxes, -1, 0) / height
@@ -117,7 +83,8 @@ def _match_costs(expected: Boxes, earlier: Tracklet, later: Tracklet) -> Array:
     shape = (np.log(widths(expected)[:, None] / widths(later.boxes)) / CONFIG.width_spread) ** 2
     kit = (kit_distances(earlier.kits, later.kits) / CONFIG.kit_spread) ** 2
     doubt = 2 - earlier.scores[:, None] - later.scores
-    return (place + shape + kit) / 2 + CONFIG.doubt_cost * doubt
+    unlike = 1 - earlier.appearances @ later.appearances.T
+    return (place + shape + kit) / 2 + CONFIG.appearance_cost * unlike + CONFIG.doubt_cost * doubt
 
 
 def sure_matches(costs: Array, limit: float, margin: float) -> list[tuple[int, int]]:

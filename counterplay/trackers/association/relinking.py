@@ -33,10 +33,11 @@ def join_tracks(tracks: Tracks, size: Size, fps: float) -> Tracks:
     camera = Camera.fixed(size, int(tracks.frame.max()) + 1)
     pieces = []
     for track in map(tracks.of, tracks.ids):
-        no_kits, ones = np.zeros((len(track), 0)), np.ones(len(track))
         # Files without confidences hold -1 or 0 there.
-        scores = np.sqrt(track.confidence.clip(0.01, 1)) if tracks.confidence.max() > 0 else ones
-        pieces.append(Tracklet(track.frame, track.pixels(size), scores, no_kits, clarity=ones, novelty=ones))
+        scores = (
+            np.sqrt(track.confidence.clip(0.01, 1)) if tracks.confidence.max() > 0 else np.ones(len(track))
+        )
+        pieces.append(Tracklet.of_boxes(track.frame, track.pixels(size), scores))
     joined = join_tracklets(pieces, camera, fps, stride=1)
     filled = (fill_and_smooth(track, camera, fps, stride=1) for track in joined)
     return Tracks.concatenate(track.replace(id=number) for number, track in enumerate(filled, 1)).sorted()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from counterplay.core.arrays import Array, Boxes, Size
+from counterplay.core.arrays import Boxes, Size
 from counterplay.core.boxes import areas, clipped, iou, share_inside
 from counterplay.core.tracks import Role, Tracks
 from counterplay.trackers.detectors import Detections
@@ -22,16 +22,11 @@ class Seeds:
     #: Whether they are all of frame 0's players, so that anyone else who stands apart there is none.
     complete: bool = True
 
-    def insert(
-        self, detections: dict[int, Detections], teams: Array | None, size: Size
-    ) -> tuple[dict[int, Detections], Array | None]:
-        """The detections and their teams, with the seeds in place of whatever frame 0 has on them."""
+    def insert(self, detections: dict[int, Detections], size: Size) -> dict[int, Detections]:
+        """The detections, with the seeds in place of whatever frame 0 has on them."""
         seeds, first = self._pixels(size), detections[0]
-        kept = np.flatnonzero(~(share_inside(first.boxes[:, None], seeds).sum(axis=1) > 0.6))
-        sure = Detections(seeds, np.ones(len(seeds)))
-        if teams is not None:
-            teams = np.concatenate([teams[kept], np.full(len(seeds), -1), teams[len(first) :]])
-        return detections | {0: Detections.concatenate([first[kept], sure])}, teams
+        kept = first[~(share_inside(first.boxes[:, None], seeds).sum(axis=1) > 0.6)]
+        return detections | {0: Detections.concatenate([kept, Detections(seeds, np.ones(len(seeds)))])}
 
     def start(self, track: Tracklet, size: Size) -> bool:
         return bool(track.frames[0] == 0 and (track.boxes[0] == self._pixels(size)).all(axis=1).any())

@@ -5,7 +5,6 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import ArrayLike
 from pydantic import BaseModel, FiniteFloat, NonNegativeInt, ValidationError
 
 from counterplay.core.errors import OutputError, SceneError
@@ -15,13 +14,16 @@ from counterplay.io.inputs import check_version
 from counterplay.io.outputs import staged_file, unused_name
 from counterplay.io.scene_files import BACKGROUND, BALL, CLIP
 from counterplay.scene.folder import Scene, changing
-from counterplay.trackers.ball.search import search
+from counterplay.trackers.ball.search import detect_ball, search
 from counterplay.trackers.revision import BALL_REVISION
 
 FORMAT_VERSION = 1
 
 #: The ball's centre in pixels, by frame.
 Points = dict[int, tuple[float, float]]
+
+#: The frame, the corners as fractions of the picture, and whether it was seen or filled in.
+_Rows = list[tuple[NonNegativeInt, tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat], bool]]
 
 log = logging.getLogger(__name__)
 
@@ -36,8 +38,9 @@ class _BallFile(_Header):
     points: dict[NonNegativeInt, tuple[FiniteFloat, FiniteFloat]]
     #: A digest of all that the search saw. The boxes are used only while it holds.
     searched: str
-    #: The frame, the corners as fractions of the picture, and whether it was seen or filled in.
-    boxes: list[tuple[NonNegativeInt, tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat], bool]]
+    boxes: _Rows
+    #: What the frame network found in the clip, by its revision, so that a new search need not run it again.
+    detected: dict[str, _Rows] = {}
 
 
 def ball_of(scene: Scene) -> Tracks:
@@ -45,14 +48,13 @@ def ball_of(scene: Scene) -> Tracks:
     stored = _read(scene.folder)
     points = _points_in(scene, stored)
     if stored and stored.searched == _digest(scene, points):
-        rows = [row for row in stored.boxes if row[0] < scene.frame_count]
-        return _tracks(scene, *(zip(*rows, strict=True) if rows else ([], [], [])))
-    ball = _search(scene, points)
+        return _tracks(scene, stored.boxes)
+    searched = _searched(scene, points, _detected(scene, stored))
     # A scene that is read-only, busy or changed meanwhile is searched again next time.
     with suppress(OSError, OutputError, SceneError), changing(scene, wait=False):
         if _read(scene.folder) == stored:
-            _write(scene, points, ball)
-    return ball
+            _write(scene, searched)
+    return _tracks(scene, searched.boxes)
 
 
 def given_points(scene: Scene) -> Points:
@@ -81,20 +83,46 @@ def set_aside_points(folder: Path, why: str) -> None:
     log.warning("The points in %s %s. The file is now %s.", folder / BALL, why, kept.name)
 
 
-def steer(scene: Scene, points: Points) -> Tracks:
-    """Search again with these points, which are kept in place of any earlier ones."""
+def steer(scene: Scene, points: Points, detected: Tracks | None = None) -> Tracks:
+    """Search again with these points, which are kept in place of any earlier ones.
+
+    `detected` is the frame network's ball, if the caller has it already.
+    """
     with changing(scene):
-        ball = _search(scene, points)
-        _write(scene, points, ball)
-    return ball
+        if detected is None:
+            stored = None
+            with suppress(SceneError):  # a damaged file is replaced
+                stored = _read(scene.folder)
+            detected = _detected(scene, stored)
+        _write(scene, searched := _searched(scene, points, detected))
+    return _tracks(scene, searched.boxes)
 
 
-def _search(scene: Scene, points: Points) -> Tracks:
-    found = search(scene, {frame: np.array(point) for frame, point in points.items()})
-    return _tracks(scene, found.frame.tolist(), found.box.round(6).tolist(), found.seen.tolist())
+def _detected(scene: Scene, stored: _BallFile | None) -> Tracks:
+    if stored and BALL_REVISION in stored.detected and stored.clip == digest_of(scene.folder / CLIP):
+        return _tracks(scene, stored.detected[BALL_REVISION])
+    return detect_ball(scene)
 
 
-def _tracks(scene: Scene, frames: ArrayLike, boxes: ArrayLike, seen: ArrayLike) -> Tracks:
+def _searched(scene: Scene, points: Points, detected: Tracks) -> _BallFile:
+    found = search(scene, detected, {frame: np.array(point) for frame, point in points.items()})
+    return _BallFile(
+        version=FORMAT_VERSION,
+        clip=digest_of(scene.folder / CLIP),
+        points=dict(sorted(points.items())),
+        searched=_digest(scene, points),
+        boxes=_rows(found),
+        detected={BALL_REVISION: _rows(detected)},
+    )
+
+
+def _rows(ball: Tracks) -> _Rows:
+    return list(zip(ball.frame.tolist(), ball.box.round(6).tolist(), ball.seen.tolist(), strict=True))
+
+
+def _tracks(scene: Scene, rows: _Rows) -> Tracks:
+    inside = [row for row in rows if row[0] < scene.frame_count]
+    frames, boxes, seen = zip(*inside, strict=True) if inside else ([], [], [])
     return Tracks(frames, max(scene.manifest.people) + 1, boxes, role=Role.BALL, seen=seen)
 
 
@@ -130,13 +158,6 @@ def _read(folder: Path) -> _BallFile | None:
         raise SceneError(f"{path} is damaged. Delete it, and the ball is looked for afresh.") from error
 
 
-def _write(scene: Scene, points: Points, ball: Tracks) -> None:
-    stored = _BallFile(
-        version=FORMAT_VERSION,
-        clip=digest_of(scene.folder / CLIP),
-        points=dict(sorted(points.items())),
-        searched=_digest(scene, points),
-        boxes=list(zip(ball.frame.tolist(), ball.box.tolist(), ball.seen.tolist(), strict=True)),
-    )
+def _write(scene: Scene, stored: _BallFile) -> None:
     with staged_file(scene.folder / BALL) as draft:
         draft.write_text(stored.model_dump_json() + "\n", encoding="utf-8")

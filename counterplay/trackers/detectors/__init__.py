@@ -1,17 +1,18 @@
 """Choosing and loading a detector."""
 
 import logging
+from collections.abc import Callable
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from counterplay.core.errors import DetectorError
+from counterplay.core.installation import InstallError
 from counterplay.trackers.detectors.base import Detections, Detector, ObjectClass
+from counterplay.trackers.detectors.frame_network import PACKAGED_NAME, FrameNetwork
 from counterplay.trackers.detectors.hub import HubDetector
 from counterplay.trackers.detectors.yolo import YoloDetector
 
 __all__ = ["Detections", "Detector", "ObjectClass", "load_detector"]
-
-DEFAULT_HUB_MODEL = "facebook/detr-resnet-50"
 
 log = logging.getLogger(__name__)
 
@@ -20,8 +21,9 @@ def load_detector(name: str | Path | Detector | None = None, *, device: str | No
     """Load a detector of people and balls.
 
     Args:
-        name: Ultralytics weights (`*.pt`), or the hub name or folder of a transformers detector. The default
-            is `facebook/detr-resnet-50`. On a CPU such a model runs through ONNX Runtime, if it converts.
+        name: By default `"counterplay"`, the packaged network, which runs on the CPU. Otherwise a fine-tuned
+            copy of it (`*.onnx`), Ultralytics weights (`*.pt`), or the hub name or folder of a transformers
+            detector. On a CPU the last runs through ONNX Runtime, if it converts.
         device: Such as `"cpu"` or `"cuda:1"`. By default it is the first GPU that works, if any. On a GPU,
             a transformers model takes batches of 8 in half precision.
 
@@ -34,9 +36,14 @@ def load_detector(name: str | Path | Detector | None = None, *, device: str | No
         ```
     """
     if name is None or isinstance(name, str | Path):
-        source = DEFAULT_HUB_MODEL if name is None else str(name)
+        source = PACKAGED_NAME if name is None else str(name)
         # A new detector is a `NamedDetector` in a file of its own, and an entry here. The first match counts.
-        loaders = {"*.pt": YoloDetector, "*": HubDetector}
+        loaders: dict[str, Callable[..., Detector]] = {
+            PACKAGED_NAME: FrameNetwork,
+            "*.onnx": FrameNetwork,
+            "*.pt": YoloDetector,
+            "*": HubDetector,
+        }
         load = next(loader for pattern, loader in loaders.items() if fnmatchcase(source, pattern))
         return load(source, device=device)
     if device is not None:
@@ -50,4 +57,8 @@ def load_recorded_detector(name: str | None) -> Detector:
         reason = "Such weights are loaded only when named with `detector=`, so the default detector is used."
         log.warning("The scene was tracked with %s. %s", name, reason)
         return load_detector()
-    return load_detector(name)
+    try:
+        return load_detector(name)
+    except InstallError as error:
+        log.warning("The scene was tracked with %s, but is scored with the default detector. %s", name, error)
+        return load_detector()

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from counterplay.core.arrays import Array, Image
+from counterplay.models.onnx_graphs import open_session
 
 #: Normalised pixels (batch, 3, H, W) in; class logits and centre-size boxes out.
 Forward = Callable[[Array], list[Array]]
@@ -33,16 +34,7 @@ class ModelSpec:
 
 
 def open_graph(path: Path) -> Forward:
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.log_severity_level = 3
-    options.intra_op_num_threads = cv2.getNumberOfCPUs()  # unlike the runtime's own count, it heeds quotas
-    # Crops differ in size from frame to frame, so a memory plan for each size would never be reused.
-    options.enable_mem_pattern = False
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # other stages need the cores
-    session = onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+    session = open_session(path, cv2.getNumberOfCPUs())  # unlike the runtime's own count, it heeds quotas
 
     def forward(pixels: Array) -> list[Array]:
         answers = [session.run(None, {"pixels": picture[None]}) for picture in pixels]

@@ -1,47 +1,41 @@
 """What each person wears, as a histogram of colours."""
 
-import cv2
 import numpy as np
 
-from counterplay.core.arrays import Array, Boxes, Image
+from counterplay.core.arrays import Array
 from counterplay.trackers.identity.histograms import lab, soft_histograms
+from counterplay.trackers.matting.crop_network import CROP_SIZE, CloseUp
 
 #: The `kit_distances` below which two people dress alike.
 SAME_KIT = 0.42
 
 #: In Lab. Light varies over a pitch far more than hue does.
-_CELL = (64, 20, 20)
-#: A person is sampled on a grid of 20 rows by 16 columns that reaches half their width past each side.
-_GRID = (16, 20)
-_SHIRT, _SHORTS = np.s_[:, 3:10, 6:10], np.s_[:, 10:15, 6:10]
-_BESIDE = [0, 1, 2, 13, 14, 15]
+_CELL = (51, 20, 20)
+#: The rows of a crop that show the shirt and the shorts, thinned out; and the trunk's columns.
+_SHIRT, _SHORTS, _TRUNK = np.s_[32:62:3], np.s_[64:84:3], np.s_[27:70:3]
 _SHIRT_WEIGHT = 0.65
+#: The per cent of the people in view that the smaller team is sure to make up.
+_RAREST_TEAM = 20
+_FEWEST_IN_TWO_TEAMS = 6
 
 
-def sample_people(frame: Image, boxes: Boxes) -> Array:
-    """Each box and its surroundings as a small grid of Lab colours."""
-    patches = np.zeros((len(boxes), *_GRID[::-1], 3), np.float32)
-    for patch, (left, top, right, bottom) in zip(patches, boxes, strict=True):
-        size = (max(2, round(2 * (right - left))), max(2, round(bottom - top)))
-        crop = cv2.getRectSubPix(frame, size, ((left + right - 1) / 2, (top + bottom - 1) / 2))
-        patch[:] = lab(cv2.resize(crop, _GRID, interpolation=cv2.INTER_AREA))
-    return patches
+def describe_kits(people: list[CloseUp]) -> Array:
+    """One histogram for each person, of the shirt and the shorts inside their matte."""
+
+    def band(rows: slice) -> Array:
+        shape = (len(people), np.zeros(CROP_SIZE[::-1])[rows, _TRUNK].size)
+        colours = np.reshape([lab(person.crop[rows, _TRUNK]) for person in people], (*shape, 3))
+        # The rim is partly ground. Where the network finds nobody, all of the band counts.
+        weights = np.reshape([person.opacity[rows, _TRUNK] for person in people], shape) ** 4 + 1e-4
+        return soft_histograms(colours, weights / weights.sum(axis=1, keepdims=True), _CELL)
+
+    return np.hstack([_SHIRT_WEIGHT * band(_SHIRT), (1 - _SHIRT_WEIGHT) * band(_SHORTS)]).astype(np.float32)
 
 
-def describe_kits(frame: Image, boxes: Boxes) -> Array:
-    """One histogram for each box, of shirt and shorts, with the colours beside the box played down."""
-    patches = sample_people(frame, boxes)
-
-    def shares(colours: Array) -> Array:
-        pixels = colours.shape[1] * colours.shape[2]
-        return soft_histograms(colours.reshape(-1, pixels, 3), 1 / pixels, _CELL)
-
-    def band(part: tuple[slice, ...]) -> Array:
-        inside, beside = shares(patches[part]), shares(patches[:, part[1], _BESIDE])
-        kept = inside * (0.15 + inside / (inside + 2 * beside + 1e-9))
-        return kept / kept.sum(axis=1, keepdims=True)
-
-    return np.hstack([_SHIRT_WEIGHT * band(_SHIRT), (1 - _SHIRT_WEIGHT) * band(_SHORTS)])
+def without_common_colours(kits: Array, everyone: Array) -> Array:
+    """Less most of what nearly everyone wears, which makes two dull teams as distinct as two bright ones."""
+    kept = np.maximum(kits - np.percentile(everyone, _RAREST_TEAM, axis=0), 0.1 * kits)
+    return kept / kept.sum(axis=1, keepdims=True)
 
 
 def kit_distances(first: Array, second: Array) -> Array:
@@ -55,11 +49,14 @@ def paired_kit_distances(first: Array, second: Array) -> Array:
 
 
 def team_kits(kits: Array, weights: Array) -> Array:
-    """The two kits that between them dress the most people."""
+    """The two kits that between them fit everyone best."""
     distances = kit_distances(kits, kits)
-    likeness = np.clip(1 - distances / (SAME_KIT + 0.1), 0, 0.6)
+    misfits = np.minimum(distances, SAME_KIT)
     # Row by row, since all pairs against all people at once would take gigabytes for a thousand.
-    dressed = np.array([np.maximum(row, likeness) @ weights for row in likeness])
-    pair = np.array(np.unravel_index(dressed.argmax(), dressed.shape))
+    costs = np.array([np.minimum(row, misfits) @ weights for row in misfits])
+    # Whoever is dressed like no other is no team, if the others can make two.
+    if (in_company := (distances < SAME_KIT).sum(axis=1) > 1).sum() >= _FEWEST_IN_TWO_TEAMS:
+        costs[~in_company] = costs[:, ~in_company] = np.inf
+    pair = np.array(np.unravel_index(costs.argmin(), costs.shape))
     members = (distances[pair] < SAME_KIT) & (distances[pair] <= distances[pair[::-1]])
     return np.array([np.average(kits[team], axis=0, weights=weights[team]) for team in members])

@@ -9,6 +9,7 @@ from counterplay.core.arrays import Array, Mask
 from counterplay.core.boxes import at_border, feet, heights
 from counterplay.core.camera import Camera, Ground
 from counterplay.scene.folder import Person
+from counterplay.trackers.detectors import ObjectClass
 from counterplay.trackers.identity.kits import SAME_KIT, kit_distances, team_kits
 from counterplay.trackers.scenery.surface import Surface
 from counterplay.trackers.tracklet import CLEAR, Tracklet
@@ -35,9 +36,14 @@ class RoleRules:
     runner_in_team_kit: Least = Least(depth=-0.2, travel=0.6, score=0.5, stature=0.7)
     in_own_kit: Least = Least(depth=0.05, score=0.9, stature=0.55)
     opponent: Least = Least(depth=-0.3, travel=0.6, score=0.9)
+    #: For someone whom a detector that knows the roles takes for a participant.
+    vouched: Least = Least(depth=-0.7, score=0.62, stature=0.45)
+    #: Shares of a track's detections. The lower counts only for someone in a kit of their own.
+    role_votes: tuple[float, float] = (0.25, 0.6)
     tallest_stature: float = 1.35
     stirring_travel: float = 0.25
     seated_travel: float = 0.35
+    logo_travel: float = 0.1
     seated_depth: float = -0.1
     edge_depth: float = -0.05
     referee_depth: float = 0.2
@@ -69,6 +75,15 @@ class _Traits:
     stature: Array
     #: The usual place on the ground.
     place: Array
+    #: (tracks, classes): the share of the detections that have each `ObjectClass`.
+    votes: Array
+
+    @property
+    def vouched(self) -> Mask:
+        """Beside the surface, substitutes and staff look the part too, but keep to their spot."""
+        is_about = (self.depth > RULES.edge_depth) | (self.travel > RULES.seated_travel)
+        is_about |= (self.votes[:, ObjectClass.OFFICIAL] > 0.5) & (self.score > RULES.moving.score)
+        return (self.votes[:, ObjectClass.PERSON] < 0.5) & self.exceed(RULES.vouched) & is_about
 
     def exceed(self, least: Least) -> Mask:
         return np.all([vars(self)[name] > bar for name, bar in vars(least).items()], axis=0)
@@ -77,7 +92,7 @@ class _Traits:
     def in_play(self) -> Mask:
         """Those who move; and those who stand well inside, if they are a team's worth or nobody moves."""
         moving = self.exceed(RULES.moving)
-        present = moving | (self.exceed(RULES.waiting_inside) & self.upright)
+        present = moving | self.vouched | (self.exceed(RULES.waiting_inside) & self.upright)
         return present if present.sum() >= RULES.fewest_in_teams or not moving.any() else moving
 
     @property
@@ -110,6 +125,14 @@ def sits_out(track: Tracklet, camera: Camera, surface: Surface, fps: float) -> b
     )
 
 
+def is_a_logo(track: Tracklet, camera: Camera) -> bool:
+    """Whether it keeps its place on the screen while the camera pans, as nobody can."""
+    on_screen = np.ptp(np.percentile(feet(track.boxes), [10, 90], axis=0), axis=0).max() / np.median(
+        heights(track.boxes)
+    )
+    return bool(on_screen < RULES.logo_travel and _travel(track, camera) > 1)
+
+
 def assign_roles(
     tracks: list[Tracklet], ground: Ground, surface: Surface, known_players: Mask | None = None
 ) -> tuple[list[Person | None], Mask]:
@@ -118,7 +141,7 @@ def assign_roles(
     roles = _roles(tracks, traits, surface)
     for index in [] if known_players is None else np.flatnonzero(known_players):
         role = roles[index]
-        roles[index] = Person(role="player", team=role.team if role else None)
+        roles[index] = role if role and role.role == "player" else Person(role="player")
     return roles, traits.upright & (traits.travel > RULES.stirring_travel)
 
 
@@ -133,13 +156,17 @@ def _roles(tracks: list[Tracklet], traits: _Traits, surface: Surface) -> list[Pe
     active, kits = traits.in_play, np.array([track.kit for track in tracks])
     if not active.any():
         return [None] * len(tracks)
+    keeper_votes, official_votes = traits.votes[:, [ObjectClass.GOALKEEPER, ObjectClass.OFFICIAL]].T
+    may_be, surely = RULES.role_votes
     at_once = np.bincount(np.concatenate([track.frames for track in compress(tracks, active)]))
     if at_once.max() <= RULES.most_in_a_duel:
         return _duel_roles(traits, kits)
 
+    outfield = active & (keeper_votes + official_votes < surely)
+    outfield = outfield if outfield.sum() > 1 else active
     lengths = np.array([len(track) for track in tracks])
-    to_teams = kit_distances(kits, team_kits(kits[active], lengths[active]))
-    takes_part = active | traits.exceed(RULES.well_inside)
+    to_teams = kit_distances(kits, team_kits(kits[outfield], lengths[outfield]))
+    takes_part = active | traits.vouched | traits.exceed(RULES.well_inside)
     takes_part |= (traits.depth > RULES.edge_depth) & traits.upright
     # Against the crowd the detector doubts a player in the corner, but kit and running vouch for them.
     takes_part |= (to_teams.min(axis=1) < RULES.runner_kit) & traits.exceed(RULES.runner_in_team_kit)
@@ -147,22 +174,46 @@ def _roles(tracks: list[Tracklet], traits: _Traits, surface: Surface) -> list[Pe
     allowance = RULES.central_kit_allowance * (traits.depth > RULES.central_depth)
     in_team = takes_part & (to_teams.min(axis=1) < SAME_KIT + allowance)
     in_team &= ~_misfits(tracks, to_teams, in_team)
+    in_team &= (official_votes < surely) | (to_teams.min(axis=1) < RULES.staff_kit)
     # A graphic may hide a referee's legs, so a sure detection makes up for some height.
-    odd = ~in_team & traits.exceed(RULES.in_own_kit)
+    odd = traits.exceed(RULES.in_own_kit)
     odd &= (traits.travel > RULES.stirring_travel) | ((traits.depth > RULES.referee_depth) & traits.upright)
-    keepers = _goalkeepers(odd & active, in_team, traits, kits) if surface.is_grass else np.zeros_like(odd)
-    referees = odd & ~keepers
+    odd = (odd | traits.vouched) & ~in_team
+    keepers = takes_part & (keeper_votes > np.maximum(official_votes, np.where(odd, may_be, surely)))
+    if surface.is_grass:
+        keepers |= _goalkeepers(
+            odd & active & (traits.depth > 0) & (official_votes < may_be), in_team, traits, kits
+        )
+    else:
+        # Indoors officials look the part, so whoever the detector takes for a player is one, in a poor view.
+        in_team |= odd & traits.vouched & (official_votes < may_be)
+    referees = odd & ~keepers & ~in_team
     like_referee = (kit_distances(kits, kits[referees]) < RULES.referee_kit).any(axis=1)
     # Bystanders wear dark clothes too, but keep to their spot at the edge.
     follows_play = (traits.travel > RULES.moving.travel) | (traits.depth > RULES.referee_depth)
     referees |= like_referee & follows_play & traits.upright & ~in_team & ~keepers
 
+    teams = to_teams.argmin(axis=1)
     roles: list[Person | None] = [None] * len(tracks)
     for index in np.flatnonzero(in_team | keepers):
-        roles[index] = Person(role="player", team=int(to_teams[index].argmin()) if in_team[index] else None)
+        team = (
+            int(teams[index])
+            if in_team[index]
+            else _defenders(traits.place[index], traits.place[in_team], teams[in_team])
+        )
+        roles[index] = Person(role="player", team=team, goalkeeper=bool(keepers[index]))
     for index in np.flatnonzero(referees):
         roles[index] = Person(role="referee")
     return roles
+
+
+def _defenders(keeper: Array, places: Array, teams: Array) -> int | None:
+    """A goalkeeper's team: the one whose two hindmost players, and whose players on average, are nearer."""
+    if len(set(teams)) < 2:
+        return None
+    outwards = keeper - places.mean(axis=0)
+    depths = [np.sort(places[teams == team] @ outwards) for team in (0, 1)]
+    return int(np.argmax([each[-2:].mean() + each.mean() for each in depths]))
 
 
 def _misfits(tracks: list[Tracklet], to_teams: Array, in_team: Mask) -> Mask:
@@ -215,7 +266,7 @@ def _travel(track: Tracklet, camera: Camera) -> float:
 
 
 def _traits(tracks: list[Tracklet], ground: Ground, surface: Surface) -> _Traits:
-    def measure(track: Tracklet) -> tuple[float, float, float, float, Array]:
+    def measure(track: Tracklet) -> tuple[float, float, float, float, Array, Array]:
         points = feet(track.boxes)
         expected = np.maximum(ground.body_height(track.frames, points), 1)
         return (
@@ -224,6 +275,7 @@ def _traits(tracks: list[Tracklet], ground: Ground, surface: Surface) -> _Traits
             np.median(track.scores),
             np.percentile(heights(track.boxes) / expected, 75),
             np.median(ground.locate(track.frames, points), axis=0),
+            track.mean(np.eye(len(ObjectClass))[track.classes]),
         )
 
     traits = _Traits(*map(np.array, zip(*map(measure, tracks), strict=True)))

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from counterplay.core.arrays import Array, Boxes, Mask
-from counterplay.core.boxes import grown, heights, window
+from counterplay.core.arrays import Array, Boxes, Image, Mask
+from counterplay.core.boxes import grown, heights, intersections, window
 from counterplay.core.pictures import (
     bounds,
     boxes_mask,
@@ -12,11 +12,11 @@ from counterplay.core.pictures import (
     dilated,
     grey,
     joined_to,
+    opened,
     pixels_of,
     regions,
     size_of,
 )
-from counterplay.trackers.matting.bodies import is_tan
 from counterplay.trackers.matting.foreground import FAINT, STRONG, PlateComparison, shading_at
 
 #: How far past a box, in body heights (sides, above, below), lie what is held; faint shade and
@@ -26,8 +26,8 @@ _TRACE_REACHES = ((0.6, 0.25, 0.1), (0.6, 0.05, 0.7), (2.5, 0.05, 0.9))
 
 def find_traces(
     seen: PlateComparison, bodies: Array, numbers: Array, boxes: Boxes, shadows: Boxes, on_surface: Mask
-) -> tuple[Array, Mask]:
-    """Each pixel's owner once shadows, reflections and sticks are added; and the strays that have none."""
+) -> Array:
+    """Each pixel's owner once shadows, reflections and sticks are added."""
     size = size_of(bodies)
     # The median passes over thin marks, such as a painted line that is slightly out of place.
     broad = cv2.medianBlur(seen.surplus, 5)
@@ -54,7 +54,7 @@ def find_traces(
         elif rest.any():
             rows, columns = pixels_of(rest) + np.array([[top], [left]])
             light, same_hue = shading_at(seen, rows, columns)
-            is_shade = same_hue & (light < 0.92) & (on_surface[place] & ~is_tan(seen.empty[place]))[rest]
+            is_shade = same_hue & (light < 0.92) & (on_surface[place] & ~_is_tan(seen.empty[place]))[rest]
             rivals = np.array([box_of[number] for number in touching], np.float32)
             owners[place][rest] = touching[_nearest(rows, columns, is_shade, rivals)]
     # A long shadow breaks up where it crosses other shade, so it need not touch the body.
@@ -67,18 +67,27 @@ def find_traces(
     # The soft edge of a body belongs to it, even where it lies on someone else's shadow.
     rims = cv2.dilate(bodies, np.ones((5, 5), np.uint8))
     cv2.copyTo(rims, ((rims >= 0) & ~is_body).view(np.uint8), owners)
-    typical = float(np.median(heights(boxes))) if len(boxes) else 0.1 * size[1]
-    return owners, _strays(broad, (owners < 0) & on_surface, typical)
+    return owners
 
 
-def _strays(difference: Array, unclaimed: Mask, typical_height: float) -> Mask:
-    """Things larger than a ball that no box accounts for: someone, or a limb, that the tracker missed."""
-    labels, stats = regions((difference > STRONG) & unclaimed)
-    strays = np.zeros_like(unclaimed)
-    for label in np.flatnonzero(stats[1:, cv2.CC_STAT_AREA] > 0.04 * typical_height**2) + 1:
-        corner, extent, margin = stats[label, :2], stats[label, 2:4], 0.3 * typical_height
-        place = window(np.hstack([corner - margin, corner + extent + margin]), size_of(labels))
-        strays[place] |= joined_to(closed(difference[place] > 2 * FAINT, 2), labels[place] == label)
+def _is_tan(ground: Image) -> Mask:
+    """Wood and clay, on which skin and brown hair look just like shade."""
+    return ground[..., 0] > np.maximum(ground[..., 1], ground[..., 2])
+
+
+def find_strays(seen: PlateComparison, unclaimed: Mask, lately: Boxes) -> Mask:
+    """Things larger than a ball near where players are shortly before or after: one whom the tracker lost."""
+    size, strays = size_of(unclaimed), np.zeros_like(unclaimed)
+    if len(lately) == 0:
+        return strays
+    height = float(np.median(heights(lately)))
+    labels, stats = regions(opened((seen.surplus > STRONG) & unclaimed, 1))  # a line out of place is thinner
+    for label in np.flatnonzero(stats[1:, cv2.CC_STAT_AREA] > 0.03 * height**2) + 1:
+        box = np.hstack([stats[label, :2], stats[label, :2] + stats[label, 2:4]])
+        if intersections(box, grown(lately, 0.6, 0.1, 0.1)).any():
+            place = window(box + 0.4 * height * np.array([-1, -1, 1, 1]), size)
+            changed = closed(cv2.medianBlur(seen.surplus[place], 3) > 2 * FAINT, 2)
+            strays[place] |= dilated(joined_to(changed, labels[place] == label), 3)
     return strays
 
 

@@ -1,183 +1,136 @@
-"""Deciding which changed pixels are body rather than shadow, and whose."""
+"""Deciding which pixels are whose body, and fitting boxes to that."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 
-import cv2
 import numpy as np
 
 from counterplay.core.arrays import Array, Boxes, Image, Mask
-from counterplay.core.boxes import feet, grown, heights, intersections, widths, window
+from counterplay.core.boxes import areas, grown, heights, iou, window
 from counterplay.core.pictures import (
+    bounds,
     boxes_mask,
-    closed,
     dilated,
-    eroded,
-    filled,
     joined_to,
     large_regions,
     opened,
+    roughness,
     size_of,
 )
 from counterplay.scene.mattes import Window
-from counterplay.trackers.matting.foreground import FAINT, STRONG, PlateComparison, shading
+from counterplay.trackers.matting.crop_network import close_ups
+from counterplay.trackers.matting.foreground import STRONG, PlateComparison, shading
 
+#: What a detector's box usually leaves out, in its height: sides, above, below.
+_LIMBS = (0.04, 0.01, 0.01)
 #: How far a body may reach past its box, in its height: sides, above, below.
-_BODY_REACH = (0.16, 0.1, 0.07)
-#: Colours are counted in 8 levels a channel, apart for head and shirt, shorts, and legs.
-_BANDS = (0.48, 0.7)
-_COLOURS = 8**3
+_BODY_REACH = (0.25, 0.14, 0.1)
+#: How far a matte may move each side of a box, in its height. A box between key frames misses the stride.
+_FIT_SEEN = np.array([0.14, 0.09, 0.14, 0.065])
+_FIT_FILLED = np.array([0.22, 0.11, 0.22, 0.09])
+#: The opacities, out of 255, between which the network is unsure, and the empty scene decides.
+_UNSURE, _HALF = (60, 190), 127
+#: The share of a box that a matte must fill for the network to have found its person.
+_LEAST_SHOWN = 0.15
+#: Whoever stands a body height lower in the picture is in front, and has a claim stronger by this logarithm.
+_NEARNESS = 0.8
+#: A difference from the empty scene, out of 255, that is no more than noise.
+_NOISE = 7
+#: The `roughness` of plain ground, and the area of a forearm or a shin in squared body heights.
+_PLAIN, _LARGEST_LIMB = 20, 0.025
 
 
-class Appearances:
-    """What the clip's people and shadows look like."""
+class Bodies:
+    """The crop network's mattes of the people in one frame. Where two claim a pixel, one gets it."""
 
-    def __init__(self, samples: Iterable[tuple[PlateComparison, Array, Boxes]], people: int) -> None:
-        """Learn from a few frames, each with the numbers and boxes of the people in it."""
-        counts = np.zeros((people, len(_BANDS) + 1, _COLOURS))
-        shades = [np.full(20, 0.8, np.float32)]
-        for seen, numbers, boxes in samples:
-            overlaps = intersections(boxes[:, None], boxes).sum(axis=1) / intersections(boxes, boxes) - 1
-            for number, box, overlap in zip(numbers, boxes, overlaps, strict=True):
-                place = window(box, size_of(seen.frame))
-                if seen.frame[place].size:
-                    across, down = _within(box, place)
-                    weights = (seen.surplus[place] > STRONG) * _body_prior(across, down) / (1 + 60 * overlap)
-                    cells = _colour_cells(seen.frame[place], down)
-                    shown = np.bincount(cells.ravel(), weights.ravel(), counts[0].size)
-                    counts[number] += shown.reshape(-1, _COLOURS)
-                    if overlap < 0.01:
-                        shades.append(_shades_beside(seen, box))
-        shares = counts / (counts.sum(axis=2, keepdims=True) + 1e-9)
-        shares = 0.8 * shares + 0.2 * shares.mean(axis=1, keepdims=True)
-        #: (people, bands, colours): negative log likelihoods.
-        self.colour_costs = -np.log(shares + 2e-3).astype(np.float32)
-        #: The share of the light left in the darkest shadows. Anything darker is body.
-        self.deepest_shade = float(np.percentile(np.concatenate(shades), 12)) - 0.06
+    def __init__(self, frame: Image, boxes: Boxes) -> None:
+        self._boxes, self._size = boxes, size_of(frame)
+        self._places = [window(box, self._size) for box in grown(boxes, *_BODY_REACH)]
+        rows, best = np.full(frame.shape[:2], -1, np.int16), np.zeros(frame.shape[:2], np.float32)
+        opacities = [
+            view.matte_in(place)
+            for view, place in zip(close_ups(frame, grown(boxes, *_LIMBS)), self._places, strict=True)
+        ]
+        for row, (opacity, place) in enumerate(zip(opacities, self._places, strict=True)):
+            if opacity.size:
+                # The box of someone hidden gets the matte of the one in front, which fits it less well.
+                extent = bounds(opacity > 0.5) + (place[1].start, place[0].start) * 2
+                nearness = np.exp(
+                    _NEARNESS * (boxes[row, 3] - boxes[:, 3].max()) / heights(boxes).max().clip(1)
+                )
+                claim = opacity**2 * np.float32((0.5 + iou(extent, boxes[row])) * nearness)
+                rows[place][claim > best[place]] = row
+                np.maximum(best[place], claim, out=best[place])
+        #: Each person's opacity in their place, out of 255, where no other's claim is better.
+        self._opacities = [
+            (255 * opacity * _without_slivers(rows[place] == row, opacity > 0.5)).astype(np.uint8)
+            for row, (opacity, place) in enumerate(zip(opacities, self._places, strict=True))
+        ]
 
+    def covered(self) -> Mask:
+        """What the people may hide, with the shade at their feet. It is all of a box that shows nobody."""
+        covered = boxes_mask(grown(self._boxes, 0.05, -0.9, 0.07), self._size)
+        for box, place, opacity in self._each():
+            covered[place] |= dilated(opacity > _UNSURE[0], 2 + 0.035 * float(heights(box)))
+            if (opacity > _HALF).sum() < _LEAST_SHOWN * areas(box):
+                covered[window(grown(box, 0.05, 0.03, 0), self._size)] = True
+        return covered
 
-def find_bodies(
-    seen: PlateComparison, numbers: Array, boxes: Boxes, appearances: Appearances, playing: Mask
-) -> Array:
-    """For each pixel, the number of the person whose body it shows, or -1."""
-    owners = np.full(seen.difference.shape, -1, np.int16)
-    places = [window(box, size_of(owners)) for box in grown(boxes, *_BODY_REACH)]
-    claims = [
-        (number, box, place, _body_pixels(seen, place, box, appearances.deepest_shade))
-        for number, box, place in zip(numbers, boxes, places, strict=True)
-        if min(owners[place].shape) >= 3
-    ]
-    claimants = np.zeros(owners.shape, np.uint16)
-    for number, _, place, body in claims:
-        claimants[place] += body
-        owners[place][body] = number
-    best = np.empty(owners.shape, np.float32)
-    for place in places:
-        best[place] = np.inf
-    for number, box, place, body in claims:
-        contested = body & (claimants[place] > 1)
-        if contested.any():
-            # Where colours cannot tell, the one whose feet are lower stands in front.
-            cost = _unlikeness(seen.frame, place, box, body, appearances.colour_costs[number])
-            cost -= 3 * box[3] / np.median(heights(boxes))
-            wins = contested & (cost < best[place])
-            best[place][wins], owners[place][wins] = cost[wins], number
-    for number, box in zip(numbers, boxes, strict=True):
-        # Not to a referee, with whom a doubtful scrap would stay in the background.
-        nearer = playing & (boxes[:, 3] > box[3]) & (intersections(grown(box, *_BODY_REACH), boxes) > 0)
-        for other, front in zip(numbers[nearer], boxes[nearer], strict=True):
-            _reassign_scraps(owners, number, box, other, front)
-    return owners
+    def owners(self, seen: PlateComparison, numbers: Array) -> Array:
+        """For each pixel, the number of the person whose body it shows, or -1."""
+        owners, things = np.full(self._size[::-1], -1, np.int16), {}
+        for number, place, opacity in zip(numbers, self._places, self._opacities, strict=True):
+            if opacity.size:
+                light, same_hue = shading(seen.frame[place], seen.empty[place])
+                things[number] = is_thing = (seen.surplus[place] > STRONG) & ~(same_hue & (light < 1))
+                is_body = (opacity > _UNSURE[1]) | ((opacity > _HALF) & (seen.difference[place] > _NOISE))
+                owners[place][joined_to(is_body | (is_thing & (opacity > _UNSURE[0])), is_body)] = number
+        for number, box, place in zip(numbers, self._boxes, self._places, strict=True):
+            if number in things:
+                loose = things[number] & (owners[place] < 0) & (roughness(seen.empty[place]) < _PLAIN)
+                owners[place][_limbs(loose, owners[place], number, float(heights(box)))] = number
+        return owners
 
+    def _each(self) -> Iterator[tuple[Boxes, Window, Array]]:
+        return (each for each in zip(self._boxes, self._places, self._opacities, strict=True) if each[2].size)
 
-def _unlikeness(frame: Image, place: Window, box: Boxes, body: Mask, colour_costs: Array) -> Array:
-    """How ill each pixel suits one person, by its place in their box and the colours round it."""
-    across, down = _within(box, place)
-    colour = colour_costs.take(_colour_cells(frame[place], down))
-    side = (2 * round(0.025 * float(heights(box))) + 1,) * 2
-    colour = cv2.blur(colour * body, side) / (cv2.blur(body.astype(np.float32), side) + 1e-6)
-    return colour - np.log(_body_prior(across, down))
-
-
-def _reassign_scraps(owners: Array, number: int, box: Boxes, other: int, front: Boxes) -> None:
-    """A scrap that hangs on the person in front is theirs, though it has the colours of the one behind."""
-    place = window(grown(box, *_BODY_REACH), size_of(owners))
-    if min(owners[place].shape) < 3:
-        return
-    own, corner = owners[place] == number, (place[1].start, place[0].start)
-    in_front = own & boxes_mask(grown(front, 0.06, 0, 0)[None] - corner * 2, size_of(own))
-    at_other = dilated(owners[place] == other, 1)
-    if not (in_front & at_other).any():
-        return
-    trunk = dilated(large_regions(opened(own, 1), 0.02 * heights(box) ** 2), 2)
-    if trunk.any():
-        owners[place][joined_to(in_front & ~trunk, at_other)] = other
+    def fitted_boxes(self, detected: Mask) -> Boxes:
+        """Each side of a box moved onto the matte, where the two nearly agree."""
+        fitted, everybody = self._boxes.copy(), np.zeros(self._size[::-1], bool)
+        for _, place, opacity in self._each():
+            everybody[place] |= opacity > _HALF
+        for row, (box, place) in enumerate(zip(self._boxes, self._places, strict=True)):
+            height, own, anybody = heights(box), self._opacities[row] > _HALF, everybody[place]
+            if min(own.shape) < 3:
+                continue
+            if not (solid := large_regions(own, 0.002 * height**2)).any():
+                continue
+            sides = bounds(solid) + (place[1].start, place[0].start) * 2
+            # Where a body ends against another, it may go on behind that.
+            cut = _sides_touching(solid, anybody & ~own, max(2, int(0.04 * height)))
+            shrinks = (sides - box) * [1, 1, -1, -1] > 0
+            limits = np.where(cut, _FIT_SEEN / (1 + shrinks), _FIT_SEEN if detected[row] else _FIT_FILLED)
+            candidate = np.where(np.abs(sides - box) < height * limits, sides, box)
+            if (candidate[2:] > candidate[:2]).all():
+                fitted[row] = candidate
+        return fitted
 
 
-def _body_pixels(seen: PlateComparison, place: Window, box: Boxes, deepest_shade: float) -> Mask:
-    across, down = _within(box, place)
-    height, surplus = float(heights(box)), seen.surplus[place]
-    light, same_hue = shading(seen.frame[place], seen.empty[place])
-    shadow = same_hue & (light > deepest_shade) & (light < 1)
-    inside = (np.abs(across) < 1.05) & (down > -0.02) & (down < 1.02)
-
-    # Skin on wood and white on ice differ from the ground no more than a shadow does. But shadows and
-    # reflections lie wide and low, while trunk and limbs stand out from what is beside them.
-    upright = inside & (down < 0.86) & (_narrower_than(surplus, 0.2 * height) > 9)
-    trunk = inside & (down < 0.62) & (_narrower_than(surplus, 0.75 * height) > 13)
-    plain = (surplus > STRONG) & ~shadow
-    # Shade that runs on far past the box, above the knees, is the shadow of someone behind.
-    high_shade = shadow & (surplus > STRONG) & (down < 0.7) & ~is_tan(seen.empty[place])
-    behind = joined_to(high_shade, high_shade & (np.abs(across) > 1 + 0.26 * height / widths(box).clip(1)))
-    body = opened((upright | trunk) & ~behind, 1 if height > 45 else 0) | plain
-
-    # An edge pixel belongs to the body once it is about half covered.
-    difference = seen.difference[place]
-    contrast = cv2.dilate(difference, np.ones((5, 5) if height > 45 else (3, 3), np.uint8))
-    edge = dilated(body, 1) & ~eroded(body, 2)
-    covered = (difference > np.float32(0.3) * contrast) & (difference > 9) & (body | ~shadow)
-    body = (edge & covered) | (body & ~edge)
-
-    chest = (np.abs(across) < 0.75) & (down > 0.1) & (down < 0.5)
-    body |= filled(closed(body, max(1, 0.025 * height))) & chest
-    return joined_to(dilated(body, 1), body & inside & (surplus > STRONG)) & body
+def _limbs(loose: Mask, owners: Array, number: int, height: float) -> Mask:
+    """Small things on plain ground that hang on this person alone: a limb that the network missed."""
+    own = owners == number
+    limbs = joined_to(loose, dilated(own, 1)) & ~large_regions(loose, _LARGEST_LIMB * height**2)
+    return limbs & ~joined_to(limbs, dilated((owners >= 0) & ~own, 1))
 
 
-def is_tan(ground: Image) -> Mask:
-    """Wood and clay, on which skin and brown hair look just like shade."""
-    return ground[..., 0] > np.maximum(ground[..., 1], ground[..., 2])
+def _without_slivers(won: Mask, claimed: Mask) -> Mask:
+    """What is left beside another's matte of a claim to the same body is that body's rim."""
+    if (lost := claimed & ~won).sum() < 0.2 * claimed.sum() or not lost.any():
+        return won
+    return won & (opened(won & claimed, 2) | ~dilated(lost, 3))
 
 
-def _narrower_than(values: Array, width: float) -> Array:
-    """What is left of each row once all that is wider than `width` is taken away."""
-    kernel = np.ones((1, 2 * round(width / 2) + 1), np.uint8)
-    return cv2.subtract(values, cv2.morphologyEx(cv2.blur(values, (3, 3)), cv2.MORPH_OPEN, kernel))
-
-
-def _shades_beside(seen: PlateComparison, box: Boxes) -> Array:
-    """The light left in shadows at someone's feet, outside their box."""
-    place = window(grown(box, 0.5, -0.75, 0.15), size_of(seen.frame))
-    if seen.frame[place].size == 0:
-        return np.zeros(0, np.float32)
-    across, down = _within(box, place)
-    light, same_hue = shading(seen.frame[place], seen.empty[place])
-    outside = (np.abs(across) > 1.15) | (down > 1.03)
-    return light[outside & same_hue & (light < 0.95) & (seen.surplus[place] > 2 * FAINT)]
-
-
-def _within(box: Boxes, place: Window) -> tuple[Array, Array]:
-    """A window's pixels in the box's terms: from -1 to 1 across, from 0 to 1 down."""
-    rows, columns = (np.arange(axis.start, axis.stop, dtype=np.float32) + 0.5 for axis in place)
-    across = (columns - float(feet(box)[0])) / max(float(widths(box)) / 2, 0.5)
-    return across[None], (rows[:, None] - float(box[1])) / max(float(heights(box)), 1)
-
-
-def _body_prior(across: Array, down: Array) -> Array:
-    """How likely each part of a box is to show its own person."""
-    breadth = np.interp(down, [0, 0.15, 0.3, 0.6, 1], [0.4, 0.5, 0.75, 0.7, 0.95]).astype(np.float32)
-    beyond = np.maximum(np.maximum(-down, down - 1), 0) / 0.03
-    return np.exp(-((across / breadth) ** 2) - beyond) + 1e-3
-
-
-def _colour_cells(pixels: Image, down: Array) -> Array:
-    red, green, blue = cv2.split(pixels >> 5)
-    return np.digitize(down, _BANDS) * _COLOURS + (red * np.uint16(64) + (green * 8 + blue))
+def _sides_touching(body: Mask, others: Mask, depth: int) -> list[bool]:
+    """Whether the body's outermost `depth` pixels touch the others: left, top, right and bottom."""
+    contact = (body & dilated(others, 2))[window(bounds(body), size_of(body))]
+    rims = contact[:, :depth], contact[:depth], contact[:, -depth:], contact[-depth:]
+    return [bool(rim.any()) for rim in rims]

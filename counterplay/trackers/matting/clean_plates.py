@@ -1,5 +1,6 @@
 """Clean plates: the empty scene from a few of the camera's positions, gathered from many frames."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import cv2
@@ -8,7 +9,7 @@ import numpy as np
 from counterplay.core.arrays import Array, Boxes, Image, Mask, Size
 from counterplay.core.boxes import grown, window
 from counterplay.core.camera import Camera
-from counterplay.core.parallel import in_parallel
+from counterplay.core.parallel import cached_once, in_parallel
 from counterplay.core.pictures import (
     dilated,
     largest_channel,
@@ -26,14 +27,11 @@ from counterplay.trackers.matting.shadows import shadow_boxes
 #: A new plate is made after this many seconds, or when the camera has moved this share of the picture.
 _PLATE_SECONDS = 3.0
 _PLATE_TRAVEL = 0.22
-#: Margins round a person, in body heights (sides, above, below): with shadow and reflection; without.
+#: Margins round a person that hold their shadow and reflection, in body heights: sides, above, below.
 _WIDE = (0.35, 0.1, 0.3)
-_TIGHT = (0.05, 0.03, 0.09)
 _ENOUGH_VIEWS = 3
 #: How many frames are searched for ground that the nearby ones never show.
 _FAR_SOURCES = 41
-
-_Margins = tuple[float, float, float]
 
 
 @dataclass(frozen=True)
@@ -46,15 +44,26 @@ class CleanPlates:
     """The empty scene as any frame would show it."""
 
     def __init__(
-        self, frames: Array, fps: float, camera: Camera, people: Tracks, graphics: Mask, shadow: Boxes | None
+        self,
+        frames: Array,
+        fps: float,
+        camera: Camera,
+        people: Tracks,
+        bodies: Callable[[int], Mask],
+        graphics: Mask,
+        shadow: Boxes | None,
     ) -> None:
-        """`shadow` is the box of a long shadow, measured from the feet in body heights."""
+        """`bodies` gives what people surely hide in a frame. `shadow` is the box of a long shadow, measured
+        from the feet in body heights.
+        """
         self._frames, self._fps, self._camera, self._shadow = frames, fps, camera, shadow
         boxes = [people.at(index).pixels(camera.size) for index in range(len(frames))]
-        self._outlines = {
-            _WIDE: [_corners(np.vstack([grown(each, *_WIDE), shadow_boxes(each, shadow)])) for each in boxes],
-            _TIGHT: [_corners(grown(each, *_TIGHT)) for each in boxes],
-        }
+        self._outlines = [
+            _corners(np.vstack([grown(each, *_WIDE), shadow_boxes(each, shadow)])) for each in boxes
+        ]
+        self._closely_hidden = cached_once(
+            lambda frame: bodies(frame).view(np.uint8) | self._graphics, _FAR_SOURCES
+        )
         self._graphics = dilated(graphics, 3).view(np.uint8)
         self._anchors = _choose_anchors(camera, fps)
         self._plates = list(in_parallel(self._build, range(len(self._anchors))))
@@ -82,12 +91,12 @@ class CleanPlates:
         # Frames close in time match best in light and lens.
         earliest, latest = max(min(first, anchor - self._fps), 0), min(max(final, anchor + self._fps), last)
         sources = np.unique(np.linspace(earliest, latest, 9).round().astype(int))
-        picture, counts = self._median(sources, from_reference, size, _WIDE)
+        picture, counts = self._median(sources, from_reference, size)
 
         # The whole clip is searched only for ground that somebody covers in the frames this plate serves.
         trodden = np.zeros(size[::-1], np.uint8)
         for frame in range(first, final + 1):
-            self._mark_people(trodden, frame, from_reference, _WIDE)
+            self._mark_people(trodden, frame, from_reference)
         needed &= trodden.view(bool)
         unseen = (counts == 0) | (needed & (counts < _ENOUGH_VIEWS))
         glimpsed = self._fill_from_whole_clip(picture, unseen, needed, from_reference)
@@ -103,12 +112,14 @@ class CleanPlates:
         """Fill `picture` and clear `unseen` where enough frames agree. Returns where any frame had a view."""
         sources = np.unique(np.linspace(0, len(self._frames) - 1, _FAR_SOURCES).round().astype(int))
         glimpsed = np.zeros_like(unseen)
-        for margins in (_WIDE, _TIGHT):
+        for closely in (False, True):
             for left, top, width, height, _ in regions(dilated(unseen & needed, 10))[1][1:]:
                 place = np.s_[top : top + height, left : left + width]
                 to_patch = translation(-left, -top) @ from_reference
                 if (unseen[place] & needed[place]).any():
-                    patch, views = self._median(sources, to_patch, (width, height), margins, agreeing=True)
+                    patch, views = self._median(
+                        sources, to_patch, (width, height), closely=closely, agreeing=True
+                    )
                     usable = unseen[place] & (views > 0)
                     cv2.copyTo(patch, usable.view(np.uint8), picture[place])
                     glimpsed[place] |= usable
@@ -127,17 +138,24 @@ class CleanPlates:
             cv2.fillConvexPoly(needed, (view - origin).round().astype(np.int32), 1)
         return translation(*-origin) @ self._camera.from_reference[anchor], (width, height), needed.view(bool)
 
-    def _mark_people(self, canvas: Array, frame: int, from_reference: Array, margins: _Margins) -> None:
-        outlines = (from_reference @ self._camera.to_reference[frame] @ self._outlines[margins][frame]).T
+    def _mark_people(self, canvas: Array, frame: int, from_reference: Array) -> None:
+        outlines = (from_reference @ self._camera.to_reference[frame] @ self._outlines[frame]).T
         outlines = (outlines[:, :2] / outlines[:, 2:]).clip(-30_000, 30_000).round().astype(np.int32)
         for outline in np.ascontiguousarray(outlines).reshape(-1, 4, 2):
             cv2.fillConvexPoly(canvas, outline, 1)
 
     def _median(
-        self, sources: Array, from_reference: Array, size: Size, margins: _Margins, *, agreeing: bool = False
+        self,
+        sources: Array,
+        from_reference: Array,
+        size: Size,
+        *,
+        closely: bool = False,
+        agreeing: bool = False,
     ) -> tuple[Image, Array]:
         """Each pixel's median over the frames that show it free of people, and how many do.
 
+        Ground in their shadows counts too if looked at `closely`.
         With `agreeing`, count those close to the median less the others: limbs vary, the ground does not.
         """
         stack: list[Image] = []
@@ -145,10 +163,10 @@ class CleanPlates:
         fill_high = np.zeros(size[::-1], bool)
         for source in sources:
             homography = from_reference @ self._camera.to_reference[source]
-            hidden = cv2.warpPerspective(
-                self._graphics, homography, size, flags=cv2.INTER_NEAREST, borderValue=1
-            )
-            self._mark_people(hidden, source, from_reference, margins)
+            covered = self._closely_hidden(source) if closely else self._graphics
+            hidden = cv2.warpPerspective(covered, homography, size, flags=cv2.INTER_NEAREST, borderValue=1)
+            if not closely:
+                self._mark_people(hidden, source, from_reference)
             if hidden.all() and stack:
                 continue
             layer = reprojected(self._frames[source], homography, size)
@@ -158,7 +176,7 @@ class CleanPlates:
             fill_high ^= hidden.view(bool)
             counts += 1 - hidden
             stack.append(layer)
-        if self._shadow is not None and margins == _TIGHT and len(stack) > 8:
+        if self._shadow is not None and closely and len(stack) > 8:
             # Ground that a shadow haunts throughout is seen truly in its brightest views.
             unhidden = [layer * (layer.min(axis=2, keepdims=True) < 255) for layer in stack]
             return _ranked(unhidden, len(stack) - 3), np.where(counts > 8, counts, 0)

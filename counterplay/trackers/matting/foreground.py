@@ -6,13 +6,24 @@ import cv2
 import numpy as np
 
 from counterplay.core.arrays import Array, Boxes, Image, Mask
-from counterplay.core.boxes import grown
-from counterplay.core.pictures import boxes_mask, grey, largest_channel, shrunk, size_of, spread
+from counterplay.core.boxes import grown, heights
+from counterplay.core.pictures import (
+    boxes_mask,
+    dilated,
+    grey,
+    largest_channel,
+    regions,
+    shrunk,
+    size_of,
+    spread,
+)
 from counterplay.trackers.scenery.registration import unexplained
 
 #: Differences out of 255: the least that shows as a shadow, and the least that is surely a thing.
 FAINT = 5
 STRONG = 24
+#: A painted line's greatest width, as a share of the picture's, and its least contrast.
+_WIDEST_LINE, _LINE_LEVEL = 0.014, 14
 
 
 class PlateComparison:
@@ -22,6 +33,7 @@ class PlateComparison:
         #: The empty scene, in this frame's light.
         self.empty = _relit(plate, frame, boxes_mask(grown(people, 0.4, 0.1, 0.45), size) | graphics)
         cv2.copyTo(frame, graphics.view(np.uint8), self.empty)
+        _put_lines_in_place(self.empty, frame, people)
         self.difference = largest_channel(cv2.absdiff(frame, self.empty))
         #: The difference that a shift of one pixel would not explain.
         self.surplus = largest_channel(unexplained(frame, self.empty))
@@ -41,6 +53,24 @@ def shading_at(seen: PlateComparison, rows: Array, columns: Array) -> tuple[Arra
     frame, empty = (each.reshape(-1, 3).take(places, axis=0) for each in (seen.frame, seen.empty))
     light, same_hue = shading(frame, empty)
     return light[0], same_hue[0]
+
+
+def _put_lines_in_place(empty: Image, frame: Image, people: Boxes) -> None:
+    """Where the camera's motion is a little off, a plate has a white line elsewhere, or has lost it."""
+    size, levels = size_of(frame), (grey(frame), grey(empty))
+    kernel = np.ones((2 * round(_WIDEST_LINE * size[0] / 2) + 1,) * 2, np.uint8)
+    free = ~boxes_mask(people, size)
+    seen, expected = (
+        (cv2.morphologyEx(each, cv2.MORPH_TOPHAT, kernel) > _LINE_LEVEL) & free for each in levels
+    )
+    labels, stats = regions(seen)
+    # A limb that reaches out of its box is shorter than its owner.
+    is_long = stats[:, 2:4].max(axis=1) > max(0.04 * size[0], 0.7 * heights(people).max(initial=0))
+    is_long[0] = False
+    lines = is_long[labels]
+    lacking = dilated(lines, 2) & (cv2.subtract(*levels) > FAINT)
+    misplaced = expected & ~seen & dilated(lines, len(kernel))
+    cv2.copyTo(frame, ((lacking | (dilated(misplaced, 1) & ~seen)) & free).view(np.uint8), empty)
 
 
 def _realigned(plate: Image, frame: Image, ignored: Mask) -> Image:

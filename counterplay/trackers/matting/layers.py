@@ -2,31 +2,32 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import cv2
 import numpy as np
 
-from counterplay.core.arrays import Array, Boxes, Image, Mask
-from counterplay.core.boxes import grown, heights, window
-from counterplay.core.parallel import in_parallel
-from counterplay.core.pictures import bounds, dilated, large_regions, opened, polygon_mask, size_of
+from counterplay.core.arrays import Array, Boxes, Image
+from counterplay.core.boxes import heights, middles
+from counterplay.core.parallel import cached_once, in_parallel
+from counterplay.core.pictures import polygon_mask
 from counterplay.core.progress import steps
 from counterplay.core.tracks import Tracks
 from counterplay.io.video import Clip
 from counterplay.io.video.clip import stack_frames
 from counterplay.scene.mattes import Matte, Mattes
 from counterplay.trackers.analysis import Analysis
-from counterplay.trackers.matting.attachments import find_equipment, find_traces
-from counterplay.trackers.matting.bodies import Appearances, find_bodies
+from counterplay.trackers.matting.attachments import find_equipment, find_strays, find_traces
+from counterplay.trackers.matting.bodies import Bodies
 from counterplay.trackers.matting.clean_plates import CleanPlates
 from counterplay.trackers.matting.foreground import PlateComparison
-from counterplay.trackers.matting.free_ball import BallSpot, follow_ball, free_spots
-from counterplay.trackers.matting.shadows import find_long_shadow, shadow_boxes
+from counterplay.trackers.matting.markings import painted_out
+from counterplay.trackers.matting.shadows import deepest_shade, find_long_shadow, shadow_boxes
 
 _FRAMES_TO_LEARN_FROM = 9
-#: How far a matte may move each side of a box, in its height. A box between key frames misses the stride.
-_FIT_SEEN = np.array([0.14, 0.09, 0.14, 0.065])
-_FIT_FILLED = np.array([0.22, 0.11, 0.22, 0.09])
+_LOST_SECONDS = 0.7
+_KEPT_FRAMES = 200
+_MOST_WITH_RACKETS = 4
 
 
 @dataclass(frozen=True)
@@ -40,22 +41,33 @@ class Separation:
 
 def separate(clip: Clip, analysis: Analysis) -> Separation:
     separator = _Separator(clip, analysis)
-    mattes, fitted, spots = Mattes(separator.ids), [], []
+    mattes, fitted = Mattes(separator.ids), []
 
     def backgrounds() -> Iterator[Image]:
         results = in_parallel(separator.separate_frame, range(len(clip)))
-        reported = steps(results, "Painting out players", len(clip))
-        for frame, (background, matte, present, found) in enumerate(reported):
+        for frame, (background, matte, present) in enumerate(
+            steps(results, "Painting out players", len(clip))
+        ):
             mattes[frame] = matte
             fitted.append(present)
-            spots.append(found)
             yield background
 
     background = stack_frames(backgrounds(), len(clip))
-    balls = follow_ball(spots, clip.frames, background, analysis.ground.camera, float(clip.fps))
-    for frame, ball in balls.items():
-        mattes[frame] = _give_back(ball, clip.frames[frame], background[frame], mattes[frame])
     return Separation(background, mattes, Tracks.concatenate(fitted))
+
+
+def fitted_tracks(clip: Clip, analysis: Analysis) -> Tracks:
+    """Those of `separate`, without the cost of a background."""
+    people = Tracks.concatenate([analysis.tracks, analysis.onlookers])
+    results = in_parallel(lambda frame: _bodies_in(clip, people, frame)[1], range(len(clip)))
+    return Tracks.concatenate(steps(results, "Fitting the boxes", len(clip)))
+
+
+def _bodies_in(clip: Clip, people: Tracks, frame: int) -> tuple[Bodies, Tracks]:
+    present = people.at(frame)
+    bodies = Bodies(clip.frames[frame], present.pixels(clip.size))
+    fitted = present.replace(box=bodies.fitted_boxes(present.seen) / np.tile(clip.size, 2))
+    return bodies, fitted[fitted.id >= 0]
 
 
 class _Separator:
@@ -64,82 +76,62 @@ class _Separator:
         self._people = Tracks.concatenate([analysis.tracks, analysis.onlookers])
         self.ids = self._people.ids
         self._players = self._people.players.ids
-        self._is_player = np.isin(self.ids, self._players)
 
+        # The plates look at many frames first, and their mattes need not be found again.
+        self._bodies = cached_once(partial(_bodies_in, clip, self._people), _KEPT_FRAMES)
+        self._carry_things = analysis.surface.is_ice or len(self._players) <= _MOST_WITH_RACKETS
         self._shadow: Boxes | None = None
         samples = self._gather_ground()
-        self._shadow = find_long_shadow((seen, boxes) for seen, _, boxes in samples)
+        self._deepest_shade, self._shadow = deepest_shade(samples), find_long_shadow(samples)
         if self._shadow is not None:
-            samples = self._gather_ground()
-        self._appearances = Appearances(samples, len(self.ids))
+            self._gather_ground()
 
-    def separate_frame(self, frame: int) -> tuple[Image, Matte, Tracks, list[BallSpot]]:
-        size = self._clip.size
-        seen, numbers, boxes = self._look_at(frame)
-        on_surface = polygon_mask(self._analysis.surface.outlines[frame], size)
-        bodies = find_bodies(seen, numbers, boxes, self._appearances, self._is_player[numbers])
-        shadows, deepest_shade = shadow_boxes(boxes, self._shadow), self._appearances.deepest_shade
-        owners, strays = find_traces(seen, bodies, numbers, boxes, shadows, on_surface)
-        solid = (bodies >= 0) | find_equipment(seen, owners, bodies, boxes, deepest_shade, on_surface)
+    def separate_frame(self, frame: int) -> tuple[Image, Matte, Tracks]:
+        seen, boxes = self._look_at(frame)
+        numbers = np.searchsorted(self.ids, self._people.at(frame).id)
+        on_surface = polygon_mask(self._analysis.surface.outlines[frame], self._clip.size)
+        found, fitted = self._bodies(frame)
+        bodies, shadows = found.owners(seen, numbers), shadow_boxes(boxes, self._shadow)
+        owners = find_traces(seen, bodies, numbers, boxes, shadows, on_surface)
+        solid = bodies >= 0
+        if self._carry_things:
+            solid |= find_equipment(seen, owners, bodies, boxes, self._deepest_shade, on_surface)
+        players = self._analysis.tracks.players
+        lately = players[np.abs(players.frame - frame) < _LOST_SECONDS * float(self._clip.fps)].pixels(
+            self._clip.size
+        )
+        strays = (find_strays(seen, (owners < 0) & on_surface, lately) & (owners < 0)).view(np.uint8)
         owners[self._analysis.graphics] = -1
+        # The ball stays in the background, and is no part of whoever holds it.
+        for ball in self._analysis.ball.at(frame).pixels(self._clip.size):
+            disc = (
+                (middles(ball) - 0.5).round().astype(int).tolist(),
+                round(0.55 * float(heights(ball)) + 0.5),
+            )
+            cv2.circle(owners, *disc, -1, cv2.FILLED)
+            cv2.circle(strays, *disc, 0, cv2.FILLED)
 
-        background = seen.frame.copy()
         matte = Matte.from_owners(self.ids, owners, solid)
-        removed = matte.traces_of(self._players) | (dilated(strays, 3) & (owners < 0))
-        cv2.copyTo(seen.empty, removed.view(np.uint8), background)
-        present = self._people.at(frame)
-        present = present.replace(box=_fitted_boxes(bodies, numbers, boxes, present.seen) / np.tile(size, 2))
-        return background, matte, present[present.id >= 0], free_spots(seen, boxes, on_surface)
+        removed = matte.traces_of(self._players) | strays.view(bool)
+        return painted_out(seen, removed, solid, boxes, on_surface), matte, fitted
 
-    def _gather_ground(self) -> list[tuple[PlateComparison, Array, Boxes]]:
+    def _gather_ground(self) -> list[tuple[PlateComparison, Boxes]]:
         """Make the plates, and compare a few frames with them."""
         clip, camera, graphics = self._clip, self._analysis.ground.camera, self._analysis.graphics
-        self._plates = CleanPlates(clip.frames, float(clip.fps), camera, self._people, graphics, self._shadow)
+        self._plates = CleanPlates(
+            clip.frames,
+            float(clip.fps),
+            camera,
+            self._people,
+            lambda at: self._bodies(at)[0].covered(),
+            graphics,
+            self._shadow,
+        )
         sampled = np.unique(np.linspace(0, len(clip) - 1, _FRAMES_TO_LEARN_FROM).astype(int))
         return list(in_parallel(self._look_at, sampled))
 
-    def _look_at(self, frame: int) -> tuple[PlateComparison, Array, Boxes]:
-        present = self._people.at(frame)
-        boxes = present.pixels(self._clip.size)
+    def _look_at(self, frame: int) -> tuple[PlateComparison, Boxes]:
+        boxes = self._people.at(frame).pixels(self._clip.size)
         covered = np.vstack([boxes, shadow_boxes(boxes, self._shadow)])
         plate = self._plates.view(frame)
-        seen = PlateComparison(self._clip.frames[frame], plate, covered, self._analysis.graphics)
-        return seen, np.searchsorted(self.ids, present.id), boxes
-
-
-def _give_back(ball: BallSpot, frame: Image, background: Image, matte: Matte) -> Matte:
-    """Return the ball to the background, and take it from whoever's matte it had joined."""
-    disc = np.zeros(matte.labels.shape, np.uint8)
-    cv2.circle(disc, ball.centre.round().astype(int).tolist(), round(1.15 * ball.radius + 1), 1, cv2.FILLED)
-    cv2.copyTo(frame, disc, background)
-    return Matte(matte.ids, np.where(disc, 0, matte.labels))
-
-
-def _fitted_boxes(bodies: Array, numbers: Array, boxes: Boxes, detected: Mask) -> Boxes:
-    """Move each side of a box onto the matte, where the two nearly agree."""
-    fitted = boxes.copy()
-    for row, (number, box) in enumerate(zip(numbers, boxes, strict=True)):
-        height = heights(box)
-        place = window(grown(box, 0.2, 0.1, 0.07), size_of(bodies))
-        if min(bodies[place].shape) < 3:
-            continue
-        own = bodies[place] == number
-        solid = large_regions(opened(own, int(0.014 * height)), 0.002 * height**2)  # without stick or racket
-        if not solid.any():
-            continue
-        sides = bounds(solid) + (place[1].start, place[0].start) * 2
-        # Where a body ends against another, it may go on behind that.
-        cut = _sides_touching(solid, (bodies[place] >= 0) & ~own, max(2, int(0.04 * height)))
-        shrinks = (sides - box) * [1, 1, -1, -1] > 0
-        limits = np.where(cut, _FIT_SEEN / (1 + shrinks), _FIT_SEEN if detected[row] else _FIT_FILLED)
-        candidate = np.where(np.abs(sides - box) < height * limits, sides, box)
-        if (candidate[2:] > candidate[:2]).all():
-            fitted[row] = candidate
-    return fitted
-
-
-def _sides_touching(body: Mask, others: Mask, depth: int) -> list[bool]:
-    """Whether the body's outermost `depth` pixels touch the others: left, top, right and bottom."""
-    contact = (body & dilated(others, 2))[window(bounds(body), size_of(body))]
-    rims = contact[:, :depth], contact[:depth], contact[:, -depth:], contact[-depth:]
-    return [bool(rim.any()) for rim in rims]
+        return PlateComparison(self._clip.frames[frame], plate, covered, self._analysis.graphics), boxes

@@ -1,4 +1,4 @@
-"""Where a low sun throws the players' shadows."""
+"""How dark the players' shadows are, and where a low sun throws them."""
 
 from collections.abc import Iterable
 
@@ -7,8 +7,8 @@ import numpy as np
 
 from counterplay.core.arrays import Array, Boxes
 from counterplay.core.boxes import feet, grown, heights
-from counterplay.core.pictures import bounds, boxes_mask, closed, joined_to, size_of
-from counterplay.trackers.matting.foreground import PlateComparison, shading
+from counterplay.core.pictures import bounds, boxes_mask, closed, joined_to, pixels_of, size_of
+from counterplay.trackers.matting.foreground import FAINT, PlateComparison, shading, shading_at
 
 #: The ground round someone's feet is sampled this far, in body heights, with this many cells to a height.
 _REACH = np.array([4.0, 0.8])
@@ -50,6 +50,20 @@ def find_long_shadow(samples: Iterable[tuple[PlateComparison, Boxes]]) -> Boxes 
         return None
     # Its far end is faint, and partly in the plate that it was measured against.
     return extent * [1.7, 1, 1.7, 1] + [0, -0.04, 0, 0.04]
+
+
+def deepest_shade(samples: Iterable[tuple[PlateComparison, Boxes]]) -> float:
+    """The share of the light left in the darkest shadows at people's feet. Anything darker is a thing."""
+    shades = [np.full(20, 0.8, np.float32)]
+    for seen, boxes in samples:
+        size = size_of(seen.frame)
+        beside = boxes_mask(grown(boxes, 0.5, -0.75, 0.15), size) & ~boxes_mask(
+            grown(boxes, 0.03, 0, 0.03), size
+        )
+        if (beside := beside & (seen.surplus > 2 * FAINT)).any():
+            light, same_hue = shading_at(seen, *pixels_of(beside))
+            shades.append(light[same_hue & (light < 0.95)])
+    return float(np.percentile(np.concatenate(shades), 12)) - 0.06
 
 
 def shadow_boxes(boxes: Boxes, shadow: Boxes | None) -> Array:

@@ -1,4 +1,4 @@
-"""Showing the detector a frame: only the playing surface, at a scale that suits its people."""
+"""Showing a general detector a frame: only the playing surface, at a scale that suits its people."""
 
 import itertools
 import math
@@ -13,7 +13,6 @@ from counterplay.core.boxes import areas, feet, heights, iou, share_inside, wind
 from counterplay.core.pictures import polygon_mask, resized, scaled_size, size_of
 from counterplay.trackers.detectors import Detections, Detector
 from counterplay.trackers.detectors.base import detect_each
-from counterplay.trackers.scanning.crowd_crops import Crop, crop_of, find_crowds, merge_crowd
 from counterplay.trackers.scenery.surface import Surface
 
 
@@ -33,6 +32,8 @@ class TilingConfig:
 
 
 CONFIG = TilingConfig()
+#: A box of the picture to show the detector, and the scale.
+Crop = tuple[Boxes, float]
 
 
 @dataclass(frozen=True)
@@ -51,11 +52,8 @@ class Tiler:
         """The `probes` are looked at in full, to learn how large the people are."""
         self._frames, self._surface, self._detector = frames, surface, detector
         self._plan = _Plan(headroom=(surface.size[1], surface.size[1]), largest_scale=2.0)
-        found = dict(zip(probes, self.detect_whole(probes), strict=True))
-        everyone = Detections.concatenate(found.values()).people
+        everyone = Detections.concatenate(self.detect_whole(probes)).people
         self._fit_plan(everyone.boxes[everyone.scores > CONFIG.sure_score], probes[0])
-        #: What the probes showed, unless that was too little to count as a full pass.
-        self.probed = {} if self._plan.closer else found
 
     def cost(self, frame: int) -> float:
         """The pixels that the detector is shown in a full pass."""
@@ -69,18 +67,6 @@ class Tiler:
         for frame in frames:
             parts = self._placed(crops[frame], results)
             yield self._on_surface(frame, self._merged(parts, crops[frame]))
-
-    def detect_crowds(self, frame: int, found: Detections, expected: Detections, fewest: int) -> Detections:
-        """Detect again where `fewest` people touch, and where some of the `expected` are missing."""
-        # Benches and front rows are crowds too, but need no second look.
-        now, before = (each[self._surface.depth(frame, feet(each.boxes)) > 0] for each in (found, expected))
-        crowds = find_crowds(now, before, fewest)
-        in_view = [(crowd, crop) for crowd in crowds if (crop := crop_of(crowd, self._surface.size))]
-        crops = [crop for _, crop in in_view]
-        results = self._placed(crops, detect_each(self._detector, self._pictures(frame, crops)))
-        for (crowd, _), closer in zip(in_view, results, strict=True):
-            found = merge_crowd(crowd, found, self._on_surface(frame, closer))
-        return _without_duplicates(found)
 
     def _fit_plan(self, people: Boxes, frame: int) -> None:
         if len(people) == 0:
@@ -153,7 +139,7 @@ class Tiler:
 
     def _on_surface(self, frame: int, found: Detections) -> Detections:
         inside = self._surface.depth(frame, feet(found.boxes)) > CONFIG.least_depth * heights(found.boxes)
-        return _without_duplicates(found[found.is_ball | inside])
+        return _without_groups(_without_duplicates(found[found.is_ball | inside]))
 
 
 def _without_duplicates(found: Detections) -> Detections:
@@ -168,3 +154,14 @@ def _without_duplicates(found: Detections) -> Detections:
     for index in range(len(found)):
         kept[index] = not (repeats[index] & kept).any()
     return found[kept]
+
+
+def _without_groups(found: Detections) -> Detections:
+    """Drop a box drawn round two people who each have their own."""
+    boxes = found.boxes
+    holds = (share_inside(boxes, boxes[:, None]) > 0.8) & (areas(boxes) < 0.75 * areas(boxes)[:, None])
+    holds &= ~found.is_ball & (found.scores > np.minimum(found.scores[:, None] - 0.15, 0.6))
+    apart = share_inside(boxes, boxes[:, None]) < 0.6
+    apart &= apart.T
+    apart_from_a_held = holds.astype(np.float32) @ apart > 0  # Floats multiply far faster than truth values.
+    return found[~np.any(apart_from_a_held & holds, axis=1)]

@@ -29,6 +29,11 @@ class Surface:
         red, green, blue = self.colours[0].astype(float)
         return bool(green > 1.05 * red and green > 1.05 * blue)
 
+    @property
+    def is_ice(self) -> bool:
+        red, _, blue = self.colours[0].astype(float)
+        return bool(self.colours[0].min() > 120 and blue > 0.94 * red)
+
     def has_ground_colour(self, picture: Image) -> Mask:
         return _matching(picture, self.colours)
 

@@ -3,12 +3,9 @@ import numpy as np
 from counterplay.simulate.composite.cutout import silhouette
 
 
-def test_a_reflection_is_no_part_of_the_body_however_close_the_crop():
-    for room in (4, 8, 40):
-        empty = np.full((110 + room, 60, 3), (210, 160, 110), np.uint8)
-        picture, body = empty.copy(), np.zeros(empty.shape[:2], bool)
-        body[10:110, 20:40] = True
-        picture[body], picture[110:, 20:40] = (20, 110, 40), (190, 145, 100)
-        solid = silhouette(picture, empty, body, np.array([20.0, 10, 40, 110]), np.zeros((0, 4)))
-        assert solid[body].mean() > 0.99
-        assert not solid[110:].any()
+def test_specks_and_pinholes_go_but_a_shoe_and_the_gap_under_an_arm_stay():
+    wanted = np.zeros((120, 80), bool)
+    wanted[10:100, 20:50], wanted[30:50, 24:30], wanted[108:116, 50:62] = True, False, True
+    body = wanted.copy()
+    body[60:62, 35:37], body[4:6, 70:72] = False, True
+    assert np.array_equal(silhouette(body, height=100), wanted)

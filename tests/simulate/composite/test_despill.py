@@ -1,6 +1,6 @@
 import numpy as np
 
-from counterplay.simulate.composite.despill import learn_palette, without_lettering, without_spill
+from counterplay.simulate.composite.despill import learn_palette, without_spill
 
 WOOD, GREEN = np.array([205, 150, 110]), np.array([70, 170, 40])
 KIT, SKIN, OLIVE = (170, 20, 30), (185, 125, 105), (130, 155, 65)  # olive is as bright as the skin
@@ -18,18 +18,6 @@ def test_a_leg_stained_by_the_sideline_gets_its_skin_back_and_the_kit_stays():
     mended = without_spill(*views[1], WOOD, learn_palette(views, WOOD))
     assert np.abs(mended[30:, :, :3].mean(axis=(0, 1)) - SKIN).max() < 15
     assert np.abs(mended[:30] - views[1][0][:30]).max() < 1
-
-
-def test_letters_on_the_boards_come_off_the_shoulder_and_the_arm_stays():
-    empty = np.full((100, 80, 3), (45, 45, 95), np.uint8)
-    picture = empty.copy()
-    picture[:, 30:50], picture[20:28, 10:30] = KIT, SKIN
-    player = (picture != empty).any(axis=2)
-    picture[15:30, 50:70] = (175, 175, 220)
-    solid = (picture != empty).any(axis=2)
-    kept = without_lettering(solid, picture, empty, WOOD, np.array([10, 0, 70, 100]))
-    assert not kept[:, 51:].any()  # a tenth of the height from the middle is never touched
-    assert kept[player].mean() > 0.995
 
 
 def test_green_socks_stay_green():

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -21,7 +23,7 @@ def tracklet(frames, x, kit=RED, height=80.0, score=0.99):
     frames = np.array(frames)
     ones = np.ones(len(frames))
     boxes = standing_at(np.column_stack([x * ones, 300 * ones]), 32 * ones, height * ones)
-    return Tracklet(frames, boxes, score * ones, np.outer(ones, kit), ones, ones)
+    return replace(Tracklet.of_boxes(frames, boxes, score * ones), kits=np.outer(ones, kit))
 
 
 @pytest.mark.parametrize("seed", range(4))

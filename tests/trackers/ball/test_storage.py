@@ -6,7 +6,7 @@ import shutil
 import numpy as np
 import pytest
 
-from counterplay import CounterplayError, Role, Scene, track_clip
+from counterplay import CounterplayError, Role, Scene, Tracks, track_clip
 from counterplay.core.errors import OutputError
 from counterplay.io.video import write_video
 from counterplay.trackers.ball import storage as ball_path
@@ -24,7 +24,10 @@ def copied(scene, tmp_path):
 def searches(match, monkeypatch):
     """The points of each search, which answers with the truth."""
     asked = []
-    monkeypatch.setattr(ball_path, "search", lambda _, points: asked.append(list(points)) or true_ball(match))
+    monkeypatch.setattr(
+        ball_path, "search", lambda _, detected, points: asked.append(list(points)) or true_ball(match)
+    )
+    monkeypatch.setattr(ball_path, "detect_ball", lambda _: true_ball(match))
     return asked
 
 
@@ -48,8 +51,8 @@ def test_no_ball_is_invented(match, copied):
 
 
 @pytest.mark.slow
-def test_three_given_points_find_a_ball_that_never_flies_free(match, copied, monkeypatch):
-    monkeypatch.setattr("counterplay.trackers.ball.search.ball_in_flight", lambda *_: {})
+def test_three_given_points_find_a_ball_that_the_network_does_not_know(match, copied, monkeypatch):
+    monkeypatch.setattr(ball_path, "detect_ball", lambda _: Tracks.concatenate([]))
     truth = centres(true_ball(match), copied)
     ball = steer(copied, {frame: tuple(truth[frame] + 0.4) for frame in (2, 15, 36)})
     errors = misses(match, copied, ball)

@@ -79,17 +79,17 @@ def test_classes_without_people(labels):
 
 
 @pytest.mark.parametrize("yolo", [None, SimpleNamespace()], ids=["without yolo", "with yolo"])
-def test_the_default_is_detr_whatever_is_installed(hub_names, cache, monkeypatch, caplog, yolo):
+def test_the_default_is_the_packaged_one_whatever_is_installed(hub_names, cache, monkeypatch, caplog, yolo):
     monkeypatch.setitem(sys.modules, "ultralytics", yolo)
     (cache / "yolo").mkdir()
     (cache / "yolo/yolo11m.pt").touch()
-    assert load_detector().name == load_recorded_detector(None).name == DETR
+    assert load_detector().name == load_recorded_detector(None).name == "counterplay"
     assert caplog.text == ""
 
 
 def test_a_scene_cannot_choose_weights_that_run_code(hub_names, caplog):
     assert load_recorded_detector("team/model").name == "team/model"
-    assert load_recorded_detector("scene/theirs.pt").name == DETR
+    assert load_recorded_detector("scene/theirs.pt").name == "counterplay"
     assert "scene/theirs.pt" in caplog.text
     assert "`detector=`" in caplog.text
 
@@ -435,7 +435,7 @@ def test_published_weights_are_downloaded_once(ultralytics, weights, cache, tmp_
 @slow
 def test_weights_are_downloaded_only_when_named(requests_made, hub_names, clip, tmp_path, capfd):
     track_clip(clip, tmp_path, duration=0.8)
-    assert json.loads((tmp_path / "scene.json").read_text())["detector"] == DETR
+    assert json.loads((tmp_path / "scene.json").read_text())["detector"] == "counterplay"
     assert requests_made == []
 
     with pytest.raises(DetectorError, match="could not be downloaded"):
@@ -451,9 +451,9 @@ def test_weights_in_the_working_folder_are_loaded_only_when_named(
 ):
     monkeypatch.chdir(tmp_path)
     shutil.copyfile(weights, "yolo11m.pt")
-    assert load_detector().name == DETR
-    assert load_recorded_detector("yolo11m.pt").name == DETR
-    assert load_recorded_detector(str(weights)).name == DETR
+    assert load_detector().name == "counterplay"
+    assert load_recorded_detector("yolo11m.pt").name == "counterplay"
+    assert load_recorded_detector(str(weights)).name == "counterplay"
     assert load_detector("yolo11m.pt").name == str(tmp_path / "yolo11m.pt")
 
 

@@ -1,13 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from counterplay.core.boxes import standing_at, window
+from counterplay.core.boxes import standing_at
 from counterplay.trackers.identity.id_swaps import with_swaps_undone
-from counterplay.trackers.scanning.filtering import KeyFrameView
 from counterplay.trackers.tracklet import Tracklet
 
-SIZE, TIME = (320, 140), np.arange(60)
-FLOOR = np.full((*SIZE[::-1], 3), (200, 160, 110), np.uint8)
+TIME = np.arange(60)
 #: They cross in frames 15 and 45.
 SWAY = 90 * np.cos(TIME * np.pi / 30)
 PATHS = [
@@ -16,23 +16,17 @@ PATHS = [
 ]
 
 
-def filmed(shoes_and_hair):
-    frames = np.array([FLOOR] * 60)
-    for path, colour in zip(PATHS, shoes_and_hair, strict=True):
-        for frame, box in zip(frames, path, strict=True):
-            body = frame[window(box + np.array([4, 0, -4, 0]), SIZE)]
-            body[:], body[12:68] = colour, (20, 120, 40)
-    frames = np.clip(frames + np.random.default_rng(0).normal(0, 3, frames.shape), 0, 255).astype(np.uint8)
-    return frames, {
-        index: KeyFrameView(frame, FLOOR, np.ones(4), None, None, None) for index, frame in enumerate(frames)
-    }
-
-
-def tracks(swapped):
-    ones = np.ones(60)
+def tracks(swapped, unlike):
+    """Two team-mates whose appearances are `unlike` apart, and vary by as much from frame to frame."""
+    noise = np.random.default_rng(0).normal(0, 0.06, (2, 60, 64))
+    looks = noise + np.eye(64)[0] + unlike / 2 * np.array([1, -1])[:, None, None] * np.eye(64)[1]
+    looks /= np.linalg.norm(looks, axis=2, keepdims=True)
     return [
-        Tracklet(TIME, np.where(swapped[:, None], other, own), ones, np.ones((60, 1)), ones, ones)
-        for own, other in (PATHS, PATHS[::-1])
+        replace(
+            Tracklet.of_boxes(TIME, np.where(swapped[:, None], PATHS[other], PATHS[own]), np.ones(60)),
+            appearances=np.where(swapped[:, None], looks[other], looks[own]),
+        )
+        for own, other in ((0, 1), (1, 0))
     ]
 
 
@@ -41,13 +35,13 @@ def tracks(swapped):
     [TIME < 0, TIME > 15, TIME > 45, (TIME > 15) & (TIME <= 45)],
     ids=["no", "early", "late", "twice"],
 )
-def test_hair_and_shoes_undo_swaps(swapped):
-    mended = with_swaps_undone(tracks(swapped), [0, 0], *filmed([(30, 30, 30), (90, 160, 240)]), fps=15)
+def test_appearance_undoes_swaps(swapped):
+    mended = with_swaps_undone(tracks(swapped, unlike=0.7), [0, 0], fps=15)
     for track, path in zip(mended, PATHS, strict=True):
         assert np.array_equal(track.boxes, path)
 
 
 def test_twins_are_left_as_their_motion_had_them():
-    given = tracks(TIME > 15)
-    mended = with_swaps_undone(given, [0, 0], *filmed([(30, 30, 30)] * 2), fps=15)
+    given = tracks(TIME > 15, unlike=0)
+    mended = with_swaps_undone(given, [0, 0], fps=15)
     assert np.array_equal(mended[0].boxes, given[0].boxes)

@@ -6,6 +6,7 @@ import pytest
 
 from counterplay.core.boxes import standing_at
 from counterplay.core.camera import Camera, Ground
+from counterplay.trackers import ObjectClass
 from counterplay.trackers.association.linking import join_tracklets
 from counterplay.trackers.identity.roles import assign_roles, doubtful_players, sits_out
 from counterplay.trackers.scenery.surface import Surface
@@ -17,17 +18,11 @@ GRASS, WOOD = (70, 140, 60), (220, 165, 130)
 RED, BLUE, BLACK, YELLOW = np.eye(4)
 
 
-def person(x, y, kit, *, travel=90, stature=1.0):
+def person(x, y, kit, *, travel=90, stature=1.0, kind=ObjectClass.PERSON):
     ones, height = np.ones(FRAMES), stature * (0.1 * y + 40)
     points = np.column_stack([np.linspace(x, x + travel, FRAMES), y * ones])
-    return Tracklet(
-        np.arange(FRAMES),
-        standing_at(points, 0.4 * height, height),
-        0.97 * ones,
-        np.outer(ones, kit),
-        ones,
-        ones,
-    )
+    boxes = Tracklet.of_boxes(np.arange(FRAMES), standing_at(points, 0.4 * height, height), 0.97 * ones)
+    return replace(boxes, kits=np.outer(ones, kit), classes=np.full(FRAMES, kind))
 
 
 def surface_of(colour, frames=FRAMES):
@@ -106,3 +101,36 @@ def test_a_player_who_turns_up_is_not_the_substitute_who_was_seen_before(row, tr
 )
 def test_a_player_dressed_like_no_other_is_in_doubt(kits, doubtful):
     assert doubtful_players({number: person(500, 380, kit) for number, kit in enumerate(kits)}) == doubtful
+
+
+KNOWN_TEAMS = [replace(track, classes=np.full(FRAMES, ObjectClass.PLAYER)) for track in TEAMS]
+
+
+@pytest.mark.parametrize(
+    ("extra", "role"),
+    [
+        pytest.param(
+            person(500, 180, BLACK, travel=0, kind=ObjectClass.OFFICIAL), "referee", id="at the line"
+        ),
+        pytest.param(
+            person(500, 380, 0.85 * RED + 0.15 * BLACK, kind=ObjectClass.OFFICIAL),
+            "referee",
+            id="like a team",
+        ),
+        pytest.param(
+            person(500, 380, 0.5 * RED + 0.5 * BLACK, kind=ObjectClass.PLAYER), "player", id="in shade"
+        ),
+        pytest.param(person(500, 60, RED, travel=0, kind=ObjectClass.PLAYER), None, id="up in the stands"),
+    ],
+)
+def test_a_detector_that_knows_the_roles_is_heard(extra, role):
+    found = roles_of([*KNOWN_TEAMS, extra], WOOD)[-1]
+    assert (found and found[0]) == role
+
+
+@pytest.mark.parametrize(("x", "defender"), [(20, 0), (930, 7)], ids=["left", "right"])
+def test_a_goalkeeper_is_in_the_team_that_stands_nearer_to_the_goal(x, defender):
+    keeper = person(x, 370, YELLOW, travel=40, kind=ObjectClass.GOALKEEPER)
+    roles, _ = assign_roles([*KNOWN_TEAMS, keeper], GROUND, surface_of(GRASS))
+    assert [role.goalkeeper for role in roles] == [False] * 8 + [True]
+    assert roles[-1].team == roles[defender].team

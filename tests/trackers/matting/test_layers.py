@@ -13,6 +13,7 @@ from counterplay.core.pictures import boxes_mask, dilated, eroded
 from counterplay.drawn import DrawnMatch
 from counterplay.io.video import Clip
 from counterplay.trackers.matting.clean_plates import _ranked
+from counterplay.trackers.matting.foreground import STRONG, PlateComparison
 from counterplay.trackers.matting.layers import separate
 from counterplay.trackers.pipeline import analyse_given
 from tests.support.drawn_truth import background_psnr
@@ -153,3 +154,15 @@ def test_brown_hair_on_a_wooden_floor_is_not_the_shadow_of_the_player_behind():
     clip = Clip(np.array(frames), Fraction(8))
     tracks = Tracks.from_pixels(np.repeat(range(16), 2), [1, 2] * 16, boxes, clip.size)
     assert separate(clip, analyse_given(clip, tracks)).mattes[8].body(1)[106:114, 196:204].all()
+
+
+@pytest.mark.parametrize("plate_line", [None, 128], ids=["lost", "out of place"])
+def test_a_line_that_the_plate_has_wrong_is_no_difference(plate_line):
+    grass = np.full((240, 640, 3), (70, 130, 50), np.uint8)
+    frame, plate = cv2.line(grass.copy(), (120, 0), (120, 239), (220, 230, 220), 3), grass.copy()
+    if plate_line:
+        cv2.line(plate, (plate_line, 0), (plate_line, 239), (220, 230, 220), 3)
+    frame[100:160, 300:320], frame[150:154, 320:340] = (200, 20, 20), (240, 240, 240)  # a player and a sock
+    seen = PlateComparison(frame, plate, np.array([[300.0, 100, 320, 160]]), np.zeros((240, 640), bool))
+    assert seen.surplus[:, :200].max() < STRONG
+    assert (seen.surplus[151:153, 322:338] > STRONG).all()

@@ -8,41 +8,12 @@ import numpy as np
 import pytest
 
 from counterplay import track_clip
-from counterplay.core.boxes import iou
 from counterplay.core.errors import CounterplayError
 from counterplay.core.pictures import large_regions, regions
 from counterplay.io.video import Clip
-from counterplay.trackers import Detections, ObjectClass
-from counterplay.trackers.scanning.key_frames import Effort, scan
+from counterplay.trackers import Detections
+from counterplay.trackers.scanning.key_frames import scan
 from tests.support.data import hota
-
-
-class RedFinder:
-    name = "red"
-    looks = 0
-
-    def detect(self, image):
-        self.looks += 1
-        stats = cv2.connectedComponentsWithStats((image[..., 0] > image[..., 1]).view(np.uint8))[2][1:, :4]
-        boxes = np.hstack([stats[:, :2], stats[:, :2] + stats[:, 2:]]).astype(float)
-        return Detections(boxes, np.full(len(boxes), 0.95), classes=ObjectClass.GOALKEEPER)
-
-
-def test_flow_follows_a_zigzag_that_full_passes_alone_would_miss():
-    shirt = cv2.resize(np.random.default_rng(0).integers(90, 255, (12, 6), np.uint8), (30, 60))
-    frames = np.full((33, 240, 320, 3), (40, 140, 40), np.uint8)
-    lefts = 100 + 7 * np.abs((np.arange(33) + 2) % 4 - 2)  # back in one place in every fourth frame
-    for frame, left in zip(frames, lefts, strict=True):
-        frame[60:120, left : left + 30] = shirt[..., None] * [1, 0.4, 0.4]
-    finder = RedFinder()
-    found = scan(Clip(frames, Fraction(15)), finder, Effort.QUICK).detections
-    assert list(found) == list(range(0, 33, 2))
-    assert finder.looks == 9
-    for key, seen in found.items():
-        assert seen.classes.tolist() == [ObjectClass.GOALKEEPER]
-        assert iou(seen.boxes, np.array([lefts[key], 60, lefts[key] + 30, 120])) == pytest.approx(
-            [1], abs=0.1
-        )
 
 
 @pytest.mark.slow
@@ -64,7 +35,7 @@ def test_every_frame_needs_a_detector(match, clip, tmp_path):
 def test_key_frames_span_any_clip(count, fps):
     nobody = SimpleNamespace(name="nobody", detect=lambda _: Detections.concatenate([]))
     clip = Clip(np.full((count, 64, 64, 3), (40, 140, 40), np.uint8), Fraction(fps))
-    keys = list(scan(clip, nobody, Effort.QUICK).detections)
+    keys = list(scan(clip, nobody).detections)
     assert (keys[0], keys[-1]) == (0, count - 1)
     assert 0 < np.diff(keys).min() <= np.diff(keys).max() <= max(fps / 3, 1) + 0.5
 

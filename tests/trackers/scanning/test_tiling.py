@@ -6,7 +6,7 @@ from counterplay.trackers.scanning.tiling import Tiler
 from counterplay.trackers.scenery.surface import Surface
 
 SIZE, GRASS = (2400, 800), (40, 140, 40)
-#: The left edges of small far people. The last three stand close enough to be a crowd.
+#: The left edges of small far people.
 PEOPLE = {100: ObjectClass.GOALKEEPER, 1195: ObjectClass.PLAYER, 2000: ObjectClass.OFFICIAL}
 PEOPLE |= {2013: ObjectClass.PLAYER, 2026: ObjectClass.GOALKEEPER}
 
@@ -24,15 +24,12 @@ class ShirtReader:
         return Detections(boxes, np.full(len(boxes), 0.95), classes=np.rint(image[rows, columns, 2] / 60))
 
 
-def test_classes_survive_the_merging_of_tiles_and_crowds():
+def test_classes_survive_the_merging_of_tiles():
     frames = np.full((1, *SIZE[::-1], 3), GRASS, np.uint8)
     for left, kind in PEOPLE.items():
         frames[0, 100:130, left : left + 10] = (255, 0, 60 * kind)
     outline = np.array([[0, 0], [SIZE[0], 0], SIZE, [0, SIZE[1]]], np.float32)
     tiler = Tiler(frames, Surface(SIZE, [outline], [np.array(GRASS)]), reader := ShirtReader(), probes=[0])
     [merged] = tiler.detect_whole([0])
-    assert (before := reader.pictures) > 3  # the probe, the whole surface, and tiles
-    closer = tiler.detect_crowds(0, merged, merged, fewest=2)
-    assert reader.pictures > before
-    for found in (merged, closer):
-        assert found.classes[found.boxes[:, 0].argsort()].tolist() == list(PEOPLE.values())
+    assert reader.pictures > 3  # the probe, the whole surface, and tiles
+    assert merged.classes[merged.boxes[:, 0].argsort()].tolist() == list(PEOPLE.values())

@@ -1,4 +1,4 @@
-"""The whole tracker with the real detector."""
+"""The whole tracker with the real networks."""
 
 from fractions import Fraction
 
@@ -9,18 +9,21 @@ from counterplay.drawn import DrawnMatch
 from counterplay.io.video import read_clip, write_video
 from counterplay.metrics import video_miou
 from counterplay.trackers.scenery.shots import find_shots
-from tests.support.data import DATA, DETECTOR, hota
+from tests.support.data import DATA, DETR, hota
 from tests.support.davis import davis_cover
 from tests.support.drawn_truth import background_psnr
 
-pytestmark = pytest.mark.network
+pytestmark = pytest.mark.slow
 needs_clips = pytest.mark.skipif(not (DATA / "clips").exists(), reason="the third-party clips are not here")
 
 
-def test_the_drawn_match(tmp_path):
+@pytest.mark.parametrize(
+    "detector", [None, pytest.param(DETR, marks=[pytest.mark.network, pytest.mark.thorough])]
+)
+def test_the_drawn_match(tmp_path, detector):
     match = DrawnMatch(seed=1)
     write_video(tmp_path / "match.mp4", match.frames(), Fraction(match.fps))
-    scene = track_clip(tmp_path / "match.mp4", tmp_path / "scene", detector=DETECTOR)
+    scene = track_clip(tmp_path / "match.mp4", tmp_path / "scene", detector=detector)
     assert hota(match.tracks.players, scene.tracks.players) >= 80
     assert background_psnr(match, scene.background) >= 32
     assert len(scene.referees) == 1
@@ -29,9 +32,8 @@ def test_the_drawn_match(tmp_path):
 
 
 @needs_clips
-@pytest.mark.thorough
 def test_what_is_removed_covers_the_published_masks(tmp_path):
-    scene = track_clip(DATA / "clips" / "tennis_davis.mp4", tmp_path, detector=DETECTOR)
+    scene = track_clip(DATA / "clips" / "tennis_davis.mp4", tmp_path)
     covered, share_of_picture = davis_cover(scene)
     assert len(scene.players) == 1
     assert covered >= 0.9
@@ -39,9 +41,8 @@ def test_what_is_removed_covers_the_published_masks(tmp_path):
 
 
 @needs_clips
-@pytest.mark.thorough
 def test_a_crowded_rebound_has_five_a_side(tmp_path):
-    scene = track_clip(DATA / "clips" / "basketball_rebound.mp4", tmp_path, detector=DETECTOR)
+    scene = track_clip(DATA / "clips" / "basketball_rebound.mp4", tmp_path)
     sides = list(scene.teams.values())
     assert min(sides.count(0), sides.count(1)) >= 5
     assert len(sides) <= 12
