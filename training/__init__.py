@@ -1,0 +1,1 @@
+"""How the packaged networks are made. It is not installed: run its modules from a clone."""
