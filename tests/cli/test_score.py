@@ -50,6 +50,7 @@ def test_the_text_gives_the_interval_and_the_counts(cli):
     assert "10 evaluated, 3 failed" in text
 
 
+@pytest.mark.slow
 def test_scoring_box_files_loads_no_torch():
     code = "import sys; from counterplay.cli import app; app(sys.argv[1:], standalone_mode=False); "
     arguments = map(str, [*T7[:-1], *TRACKS])

@@ -87,6 +87,7 @@ def watch(cli, tmp_path, monkeypatch, caplog):
     return Watch(tmp_path, caplog)
 
 
+@pytest.mark.slow
 def test_simulate(watch):
     assert "calling with ***" in watch.run(SIMULATE)
     watch.run(f"{SIMULATE} --json")

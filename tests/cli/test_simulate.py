@@ -11,6 +11,8 @@ from counterplay.io.boxes import read_boxes, write_boxes
 from counterplay.io.video import read_clip
 from counterplay.workflows import demo, tracking
 
+pytestmark = pytest.mark.slow
+
 
 def record(folder):
     return json.loads(Path(folder, "run.json").read_text())
@@ -73,7 +75,6 @@ def test_a_second_play_repeats_no_tracking_and_leaves_the_scene_alone(cli, forbi
     assert before.items() <= cli.contents().items()
 
 
-@pytest.mark.slow
 def test_a_clip_is_tracked_once_and_its_scene_only_gives_way_to_a_play_that_fits(cli, forbid_tracking):
     shutil.copytree("scene", "out/scene")
     Path("out/scene/play.yaml").write_text("# mine")
@@ -91,7 +92,6 @@ def test_a_clip_is_tracked_once_and_its_scene_only_gives_way_to_a_play_that_fits
     assert read_boxes(Path("out/boxes.txt")).ids[:2] == [1, 3]
 
 
-@pytest.mark.slow
 def test_scoring_a_clip_in_one_command(cli):
     Path("nothing.yaml").write_text("players:\n")
     answer = cli.answer("simulate", "clip.mp4", "--play", "nothing.yaml", "-o", "new", "--score")
@@ -185,7 +185,6 @@ def test_preview(cli):
     assert Path("new/é.png").read_bytes().startswith(b"\x89PNG")
 
 
-@pytest.mark.slow
 def test_the_demo_on_a_small_match(cli, short_match, monkeypatch):
     monkeypatch.setattr(demo, "DrawnMatch", lambda: short_match)
     answer = cli.answer("demo")

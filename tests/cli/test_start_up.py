@@ -26,6 +26,7 @@ finally:
         ("simulate scene --play play.yaml -o out", "generated.mp4"),
     ],
 )
+@pytest.mark.slow
 def test_no_neural_network_library_is_loaded(cli, arguments, words):
     result = subprocess.run(
         [sys.executable, "-c", PROGRAM, *arguments.split()], capture_output=True, text=True

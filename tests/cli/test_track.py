@@ -13,6 +13,8 @@ from counterplay.drawn import DrawnMatch
 from counterplay.io.boxes import read_boxes, write_boxes
 from counterplay.io.video import read_clip, write_video
 
+pytestmark = pytest.mark.slow
+
 
 def difference(first, second):
     return np.abs(np.asarray(first, int) - second).mean()
@@ -92,7 +94,6 @@ def write_sideways(path, frames):
     ("size", "name"),
     [((209, 121), "l'été 50% [odd].mp4"), ((240, 320), "Zürich 縦.mp4"), ((240, 320), "IMG.MOV")],
 )
-@pytest.mark.slow
 def test_videos_as_people_have_them_go_through_track_and_simulate(cli, size, name):
     match = DrawnMatch(size=size, fps=10, frames=5)
     frames, folder = list(match.frames()), Path(Path(name).stem)

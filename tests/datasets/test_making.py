@@ -60,8 +60,8 @@ def videos(matches, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def make(blob_detector):
-    usual = {"sport": "soccer", "size": SIZE, "fps": FPS, "frames": FRAMES, "detector": blob_detector}
+def make():
+    usual = {"sport": "soccer", "size": SIZE, "fps": FPS, "frames": FRAMES}
     return lambda videos, folder, **changes: make_dataset(videos, folder, **usual | changes)
 
 
@@ -147,7 +147,7 @@ def test_boxes_backgrounds_and_goals_agree_with_the_drawn_truth(made, matches):
             across = np.diff(match.positions(player)[[first, first + FRAMES - 1], 0]).item()
             assert ("left" if across > 0 else "right") not in target.action
     assert np.mean(overlaps) > 0.7
-    assert np.mean(recalled) > 0.7  # blobs merge where players touch each other or a board
+    assert np.mean(recalled) > 0.7
     assert np.mean(left_over) < 0.3
 
 

@@ -1,4 +1,4 @@
-"""Whole runs on a data set of drawn clips, with the blob detector."""
+"""Whole runs on a data set of drawn clips, mostly with the blob detector, which merges players who touch."""
 
 import json
 import shutil
@@ -122,13 +122,17 @@ def test_tracks_are_remembered_by_content_not_by_name(score, drawn, videos, blob
 
 @pytest.mark.parametrize(("task", "metric"), [("t7", MIOU), ("t8", "last_frame_miou")])
 def test_the_ceiling_is_above_the_frozen_floor(score, task, metric):
-    ceiling, frozen = (score(task, baseline=name, split="one") for name in ("ceiling", "frozen"))
+    ceiling, frozen = (
+        score(task, baseline=name, split="one", detector=None) for name in ("ceiling", "frozen")
+    )
     assert (ceiling.kind, frozen.kind, frozen.name) == ("ceiling", "floor", "frozen")
     assert ceiling.clips["01"].values[metric] > frozen.clips["01"].values[metric] + 0.25
 
 
 def test_the_cutout_floor_walks_to_its_goal(score):
-    assert score("t8", baseline="cutout", split="one").clips["01"].values["last_frame_miou"] > 0.4
+    assert (
+        score("t8", baseline="cutout", split="one", detector=None).clips["01"].values["last_frame_miou"] > 0.4
+    )
 
 
 def test_given_tracks_are_brought_back_from_the_crop_except_by_the_official_rules(
@@ -183,7 +187,7 @@ def test_a_metric_whose_weights_are_absent_gives_a_note_and_no_number(score, vid
 
 def test_feature_similarity_in_a_run(score, videos, tmp_path):
     options = {"videos": videos, "embedder": "google/siglip2-base-patch16-224", "output": tmp_path / "out"}
-    run = score("t8", **options)
+    run = score("t8", **options, detector=None)
     assert run.clips["01"].values["siglip_sim"] > 0.7
     written = json.loads((tmp_path / "out" / "feature_sim" / "summary.json").read_text())
     assert written["siglip_mean"] == pytest.approx(run.clips["01"].values["siglip_sim"] / 2)

@@ -43,7 +43,7 @@ def faulty(match, clip, tmp_path_factory):
     ids = np.where(np.isin(ids, [2, 7]) & (true.frame >= SWITCH), 9 - ids, ids)
     players = true.replace(id=ids)[~((true.id == LOST) & np.isin(true.frame, GAP))]
     referee = match.tracks[match.tracks.role == Role.REFEREE].replace(id=REFEREE, role=Role.PLAYER)
-    double = true.of(5)[:10].replace(id=DOUBLE, box=true.of(5).box[:10] + 0.003)
+    double = true.of(5)[:10].replace(id=DOUBLE, box=true.of(5).box[:10] + np.array([0.001, 0, -0.001, 0.002]))
     return track_clip(
         clip, tmp_path_factory.mktemp("faulty"), boxes=Tracks.concatenate([players, referee, double])
     )

@@ -215,6 +215,7 @@ def test_a_player_who_really_leaves(scene):
 
 @pytest.mark.parametrize("frames", [[0], [7, 8], [*range(5), *range(30, 45)]])
 @pytest.mark.parametrize("then", ["stop", "rejoin"])
+@pytest.mark.slow
 def test_a_barely_seen_player_can_be_moved(scene, frames, then):
     track = script(seen_only(scene, 4, frames), Play().move(4, [(1.6, (220, 150))], then=then)).of(4)
     assert track.frame.tolist() == list(range(frames[0], 45))

@@ -179,6 +179,7 @@ def test_missing_clips_do_not_make_up_the_number_for_a_verdict(store, make_run):
 
 
 @pytest.mark.parametrize("count", [2, 3, 5, 10])
+@pytest.mark.slow
 def test_two_equal_methods_are_told_apart_about_one_time_in_twenty_at_most(make_run, count):
     pairs = np.random.default_rng(count).normal(0.5, 0.1, (300, 2, count))
     verdicts = [compare(make_run("a", one), make_run("b", other))[0].better for one, other in pairs]

@@ -7,6 +7,8 @@ from counterplay.simulate.identity import code_of, identity_of, load_current
 from counterplay.simulate.identity.files import NamedFiles, watch_writes
 from tests.simulate.plugins import edit, importable, install, write
 
+pytestmark = pytest.mark.slow
+
 CLASS = "class Painter:\n    needs = frozenset()\n    def __init__(self, size=1, weights='w.bin'): ...\n"
 LIBRARY = {
     "site-packages/brushes/__init__.py": "WIDTH = 1",

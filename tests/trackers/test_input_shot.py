@@ -19,6 +19,8 @@ from counterplay.trackers.ball.storage import ball_of
 from counterplay.trackers.input_shot import ball_points, read_shot
 from tests.io.video.test_reading import encode
 
+pytestmark = pytest.mark.slow
+
 SIZE = (352, 200)
 #: Display matrices, and how Pillow gets the stored picture from the upright one.
 TURNS = {
@@ -420,7 +422,6 @@ def test_soccernets_referee_and_ball(tmp_path, empty):
     )
 
 
-@pytest.mark.slow
 def test_a_thousand_ids_in_five_frames(tmp_path, empty):
     corners = np.random.default_rng(0).uniform(0, 0.9, (1000, 2))
     crowd = Tracks(

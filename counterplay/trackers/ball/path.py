@@ -4,7 +4,7 @@ import numpy as np
 from scipy.interpolate import Akima1DInterpolator
 from scipy.spatial import KDTree
 
-from counterplay.core.arrays import Array, Mask
+from counterplay.core.arrays import Array, Boxes, Mask
 from counterplay.core.boxes import heights, middles, share_inside
 from counterplay.core.camera import Camera, Ground
 from counterplay.core.pictures import projected
@@ -17,6 +17,8 @@ from counterplay.trackers.scenery.surface import Surface
 _SCORES, _GAINS = (0.0, 0.15, 0.5, 1.0), (-0.25, 0.1, 1.0, 1.8)
 #: A path needs one sure sighting, or a few likely ones in the open. On grass a boot looks like a ball.
 _SURE, _SURE_ON_GRASS, _LIKELY, _FEWEST_IN_THE_OPEN = 0.5, 0.85, 0.35, 3
+#: From a person's box to where their head may be, in its width and height.
+_HEAD = np.array([0.1, -0.03, -0.1, -0.82])
 _BEYOND_SURFACE = 0.75
 #: Shares of the key frames in which something is seen at one place, and the trust that is left in it.
 _STAYING = (0.1, 0.3, 0.7), (1.0, 0.35, 0.1)
@@ -47,7 +49,10 @@ def follow_ball(
 ) -> Tracks:
     """The ball's boxes. Short gaps are filled, and not `seen`."""
     ruler, size = BallRuler(people, ground), ground.camera.size
-    by_frame = [sightings.at(frame) for frame in range(len(ground.camera.to_reference))]
+    by_frame = [
+        _without_heads(sightings.at(frame), people.at(frame).box)
+        for frame in range(len(ground.camera.to_reference))
+    ]
     candidates = [
         ruler.candidates(
             frame, middles(found.pixels(size)), stride * np.interp(found.confidence, _SCORES, _GAINS)
@@ -63,6 +68,12 @@ def follow_ball(
             radius = np.median(heights(boxes) / ruler.height(seen.frame, middles(boxes))) / 2
             paths.append(ruler.filled(seen.frame, middles(boxes), float(radius)))
     return Tracks.concatenate(paths)
+
+
+def _without_heads(balls: Tracks, people: Boxes) -> Tracks:
+    """A ball passes over a head only for a moment, and its path bridges that."""
+    heads = people + np.tile(people[:, 2:] - people[:, :2], 2) * _HEAD
+    return balls[share_inside(balls.box[:, None], heads).max(axis=1, initial=0) < 0.6]
 
 
 def _in_the_open(balls: Tracks, people: Tracks) -> int:

@@ -30,6 +30,7 @@ class FrameNetworkConfig:
 
     #: The usual person's height that it sees best. Larger costs time and gains nothing.
     heights: tuple[float, float] = (40, 80)
+    extreme_heights: tuple[float, float] = (36, 115)  # beyond which it loses people, or their legs
     #: For the first look at a picture, and for the next if that finds nobody.
     probe_pixels: tuple[int, ...] = (450_000, 1_800_000, 80_000)
     most_pixels: int = 3_200_000
@@ -94,8 +95,10 @@ class FrameNetwork(NamedDetector):
         found = Detections.concatenate(self.detect_at(image, probe) for image in images).people
         if not (found.scores > 0.5).any():
             return None
-        usual = float(np.median(heights(found.boxes[found.scores > 0.5])))
-        return min(float(np.clip(usual, *CONFIG.heights)) / usual, largest)
+        short, usual, tall = np.percentile(heights(found.boxes[found.scores > 0.5]), [10, 50, 90]).tolist()
+        # From behind a tennis court, the near player is three times as tall as the far one.
+        for_both = max(CONFIG.extreme_heights[1] / tall, CONFIG.extreme_heights[0] / short)
+        return min(float(np.clip(usual, *CONFIG.heights)) / usual, for_both, largest)
 
     def detect_at(self, image: Image, scale: float) -> Detections:
         """With faint balls too, which only their path through other frames can tell from clutter."""

@@ -75,7 +75,7 @@ class Bodies:
                 covered[window(grown(box, 0.05, 0.03, 0), self._size)] = True
         return covered
 
-    def owners(self, seen: PlateComparison, numbers: Array) -> Array:
+    def owners(self, seen: PlateComparison, numbers: Array, on_grass: bool) -> Array:
         """For each pixel, the number of the person whose body it shows, or -1."""
         owners, things = np.full(self._size[::-1], -1, np.int16), {}
         for number, place, opacity in zip(numbers, self._places, self._opacities, strict=True):
@@ -85,7 +85,7 @@ class Bodies:
                 is_body = (opacity > _UNSURE[1]) | ((opacity > _HALF) & (seen.difference[place] > _NOISE))
                 owners[place][joined_to(is_body | (is_thing & (opacity > _UNSURE[0])), is_body)] = number
         for number, box, place in zip(numbers, self._boxes, self._places, strict=True):
-            if number in things:
+            if on_grass and number in things:  # on a painted court, a marking would pass for a limb
                 loose = things[number] & (owners[place] < 0) & (roughness(seen.empty[place]) < _PLAIN)
                 owners[place][_limbs(loose, owners[place], number, float(heights(box)))] = number
         return owners

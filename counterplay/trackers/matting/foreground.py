@@ -57,20 +57,22 @@ def shading_at(seen: PlateComparison, rows: Array, columns: Array) -> tuple[Arra
 
 def _put_lines_in_place(empty: Image, frame: Image, people: Boxes) -> None:
     """Where the camera's motion is a little off, a plate has a white line elsewhere, or has lost it."""
-    size, levels = size_of(frame), (grey(frame), grey(empty))
+    size, shown, plate = size_of(frame), grey(frame), grey(empty)
     kernel = np.ones((2 * round(_WIDEST_LINE * size[0] / 2) + 1,) * 2, np.uint8)
-    free = ~boxes_mask(people, size)
-    seen, expected = (
-        (cv2.morphologyEx(each, cv2.MORPH_TOPHAT, kernel) > _LINE_LEVEL) & free for each in levels
-    )
-    labels, stats = regions(seen)
+    free, surplus = ~boxes_mask(people, size), cv2.subtract(shown, plate)
+    is_ridge = cv2.morphologyEx(shown, cv2.MORPH_TOPHAT, kernel) > _LINE_LEVEL
+    labels, stats = regions(is_ridge & (surplus > _LINE_LEVEL) & free)
     # A limb that reaches out of its box is shorter than its owner.
     is_long = stats[:, 2:4].max(axis=1) > max(0.04 * size[0], 0.7 * heights(people).max(initial=0))
     is_long[0] = False
-    lines = is_long[labels]
-    lacking = dilated(lines, 2) & (cv2.subtract(*levels) > FAINT)
-    misplaced = expected & ~seen & dilated(lines, len(kernel))
-    cv2.copyTo(frame, ((lacking | (dilated(misplaced, 1) & ~seen)) & free).view(np.uint8), empty)
+    if is_long.any():
+        lines, bare = is_long[labels], cv2.morphologyEx(plate, cv2.MORPH_OPEN, kernel)
+        misplaced = (
+            (cv2.absdiff(shown, bare) < _LINE_LEVEL) & (plate - bare > FAINT) & dilated(lines, len(kernel))
+        )
+        cv2.copyTo(
+            frame, (((dilated(lines, 2) & (surplus > FAINT)) | misplaced) & free).view(np.uint8), empty
+        )
 
 
 def _realigned(plate: Image, frame: Image, ignored: Mask) -> Image:

@@ -91,7 +91,10 @@ class _Separator:
         numbers = np.searchsorted(self.ids, self._people.at(frame).id)
         on_surface = polygon_mask(self._analysis.surface.outlines[frame], self._clip.size)
         found, fitted = self._bodies(frame)
-        bodies, shadows = found.owners(seen, numbers), shadow_boxes(boxes, self._shadow)
+        bodies, shadows = (
+            found.owners(seen, numbers, self._analysis.surface.is_grass),
+            shadow_boxes(boxes, self._shadow),
+        )
         owners = find_traces(seen, bodies, numbers, boxes, shadows, on_surface)
         solid = bodies >= 0
         if self._carry_things:

@@ -13,6 +13,8 @@ from counterplay.io.video import write_video
 from counterplay.simulate import Request, load_generator
 from tests.support.drawn_truth import stride
 
+pytestmark = pytest.mark.slow
+
 
 def generated(scene, play):
     request = Request(
@@ -112,7 +114,6 @@ def test_a_player_faces_the_way_they_run(reversed_run):
     assert facing_left >= 12
 
 
-@pytest.mark.slow
 def test_a_removed_player_leaves_no_ghost_and_whom_they_hid_is_whole(crossing):
     match, scene = crossing
     frames, truth = generated(scene, Play().remove(1)), match.with_paths({1: None})
