@@ -102,7 +102,7 @@ def follow_people(clip: Clip, scanned: Scan, seeds: Seeds | None = None) -> Anal
         surface=surface,
         graphics=graphics,
         onlookers=_as_onlookers(onlookers, camera, fps, stride),
-        ball=follow_ball(balls, smoothed, ground, surface, fps, stride),
+        ball=follow_ball(balls, smoothed, ground, fps, stride),
         doubtful=doubtful_players(outfield),
     )
 
@@ -139,7 +139,6 @@ def analyse_given(clip: Clip, own: Tracks) -> Analysis:
         ball_sightings(scanned.detections, camera, scanned.surface, graphics),
         people,
         ground,
-        scanned.surface,
         fps,
         stride,
     )

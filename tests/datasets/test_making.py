@@ -231,11 +231,11 @@ def test_a_shot_that_breaks_the_tracker_is_skipped(make, videos, tmp_path, monke
     assert "b.mp4: skipped the clip at 0.0 s" in caplog.text
 
 
-def test_a_data_set_of_the_first_release_is_continued_whole(make, videos, tracked, tmp_path):
+def test_a_data_set_of_the_first_release_is_continued_whole(make, videos, tracked, blob_detector, tmp_path):
     """Counterplay 0.1 made it from two drawn matches, and was killed while it moved the second one in."""
     folder = shutil.copytree(Path(__file__).with_name("frozen") / "killed", tmp_path / "data")
     before = {path.read_bytes() for path in folder.rglob("*.mp4")}
-    assert make(videos[1], folder).t7 == {"train": 1, "test": 1, "val": 1}
+    assert make(videos[1], folder, detector=blob_detector).t7 == {"train": 1, "test": 1, "val": 1}
     assert len(tracked) == 1
     for task in ("t7", "t8"):
         old = [clip for split in ("train", "test") for clip in open_split(task, folder, split).clips.values()]

@@ -15,8 +15,8 @@ from counterplay.trackers.scenery.surface import Surface
 
 #: What a sighting of each score adds to a path, at the nominal rate.
 _SCORES, _GAINS = (0.0, 0.15, 0.5, 1.0), (-0.25, 0.1, 1.0, 1.8)
-#: A path needs one sure sighting, or a few likely ones in the open. On grass a boot looks like a ball.
-_SURE, _SURE_ON_GRASS, _LIKELY, _FEWEST_IN_THE_OPEN = 0.5, 0.85, 0.35, 3
+#: A path needs one sure sighting, or a few likely ones in the open. A boot or a knee looks like a ball.
+_SURE, _LIKELY, _FEWEST_IN_THE_OPEN = 0.85, 0.35, 3
 #: From a person's box to where their head may be, in its width and height.
 _HEAD = np.array([0.1, -0.03, -0.1, -0.82])
 _BEYOND_SURFACE = 0.75
@@ -44,9 +44,7 @@ def ball_sightings(
     return seen.replace(confidence=seen.confidence * np.interp(stays, *_STAYING))
 
 
-def follow_ball(
-    sightings: Tracks, people: Tracks, ground: Ground, surface: Surface, fps: float, stride: float
-) -> Tracks:
+def follow_ball(sightings: Tracks, people: Tracks, ground: Ground, fps: float, stride: float) -> Tracks:
     """The ball's boxes. Short gaps are filled, and not `seen`."""
     ruler, size = BallRuler(people, ground), ground.camera.size
     by_frame = [
@@ -63,7 +61,7 @@ def follow_ball(
     for chain in best_chains(candidates, fps):
         seen = Tracks.concatenate(by_frame[frame][choice : choice + 1] for frame, choice in chain.items())
         is_free = _in_the_open(seen[seen.confidence > _LIKELY], people) >= _FEWEST_IN_THE_OPEN
-        if is_free or seen.confidence.max() > (_SURE_ON_GRASS if surface.is_grass else _SURE):
+        if is_free or seen.confidence.max() > _SURE:
             boxes = seen.pixels(size)
             radius = np.median(heights(boxes) / ruler.height(seen.frame, middles(boxes))) / 2
             paths.append(ruler.filled(seen.frame, middles(boxes), float(radius)))

@@ -35,7 +35,7 @@ def detect_ball(scene: Scene) -> Tracks:
     """The ball's boxes as the frame network has them."""
     scanned, camera = scan(Clip(scene.frames, scene.manifest.fps), FrameNetwork()), scene.ground.camera
     sightings = ball_sightings(scanned.detections, camera, scanned.surface, scene.graphics)
-    return follow_ball(sightings, scene.tracks, scene.ground, scanned.surface, scene.fps, scanned.stride)
+    return follow_ball(sightings, scene.tracks, scene.ground, scene.fps, scanned.stride)
 
 
 def search(scene: Scene, detected: Tracks, points: Mapping[int, Array]) -> Tracks:
