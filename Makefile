@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 LOWEST ?= .venv-lowest
 PYTEST := pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+# The front ends, and whatever imports torch or kloppy.
+NOT_QUICK := cli cluster compatibility datasets editor finetune notebook recordings simulate/wan
 
 .PHONY: demo test thorough quick lowest lint docs
 
@@ -15,7 +17,7 @@ thorough: .venv/installed-dev
 	OMP_NUM_THREADS=1 $(BIN)/$(PYTEST) -m thorough
 
 quick: .venv/installed-dev
-	OMP_NUM_THREADS=1 $(BIN)/$(PYTEST) -m "not slow"
+	OMP_NUM_THREADS=1 $(BIN)/$(PYTEST) -m "not slow" $(addprefix --ignore tests/,$(NOT_QUICK))
 
 lowest: $(LOWEST)/installed
 	OMP_NUM_THREADS=1 $(LOWEST)/bin/$(PYTEST) $(or $(TESTS),-m "not slow")
