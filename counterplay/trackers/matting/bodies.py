@@ -87,6 +87,8 @@ class Bodies:
         for number, box, place in zip(numbers, self._boxes, self._places, strict=True):
             if on_grass and number in things:  # on a painted court, a marking would pass for a limb
                 loose = things[number] & (owners[place] < 0) & (roughness(seen.empty[place]) < _PLAIN)
+                # Outside their box it is as likely a piece of someone whom the tracker has lost.
+                loose &= boxes_mask(box[None] - (place[1].start, place[0].start) * 2, size_of(loose))
                 owners[place][_limbs(loose, owners[place], number, float(heights(box)))] = number
         return owners
 
