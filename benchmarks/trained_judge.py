@@ -1,13 +1,13 @@
 """Does the small judge learn to see? It is trained on drawn matches, and asked about others.
 
-python -m benchmarks.trained_judge
+python -m benchmarks.trained_judge [seen] [blind] [untrained]
 
-It takes about 25 minutes of one core, keeps its files in runs/trained_judge, and resumes if it is stopped.
+It takes about two hours of one core, keeps its files in runs/trained_judge, and resumes if it is stopped.
+Naming judges runs only those, so that two cores can share the work.
 
-The test is cut to fit that time. A picture has one to four neighbouring players and the referee, and is seen
-at 256 pixels. It gets two questions: how many players are boxed, and how far one is from a line. The answers
-come from the drawn truth, and distances to train on are rounded to metres. The preamble is left out, and only
-the untrained model is told the form of an answer.
+The test is cut to fit that time. A picture is a close shot of one to four players, seen at 384 pixels. It
+gets a question of each of three categories. The answers come from the drawn truth, and distances to train on
+are rounded to metres. The preamble is left out, and only the untrained model is told the form of an answer.
 
 The judge is compared with the untrained model, with the same training and asking on a grey picture, and with
 each kind's commonest and best fixed answer in the training set. Intervals are 95%, and resample the matches.
@@ -15,6 +15,7 @@ each kind's commonest and best fixed answer in the training set. Intervals are 9
 
 import json
 import re
+import sys
 from collections import Counter
 from dataclasses import replace
 from statistics import fmean
@@ -22,10 +23,9 @@ from statistics import fmean
 import numpy as np
 from scipy.stats import bootstrap
 
+from benchmarks.close_shots import close_shots
 from counterplay import finetune_judge
-from counterplay.bodies.skeleton import PELVIS
 from counterplay.core.progress import reporting_to
-from counterplay.drawn import DrawnMatch
 from counterplay.io.pictures import write_png
 from counterplay.judge_training.job import SMALL_MODEL
 from counterplay.metrics.judges import local
@@ -33,46 +33,23 @@ from counterplay.metrics.spatial import answer_score
 from counterplay.questions.asking import QUESTION_MAKERS
 from counterplay.questions.examples import read_examples
 from counterplay.questions.files import BENCHMARK, write_json
-from counterplay.questions.frame_facts import FrameFacts, doubt_at
 from counterplay.questions.making import write_picture
-from counterplay.questions.players import Player, Subject
 from counterplay.questions.sampling import QuestionSampler
 from counterplay.questions.wording import FORMATS
 from tests.support.data import RUNS
 
 FOLDER = RUNS / "trained_judge"
 #: The matches' seeds. None of the test's is trained on.
-SEEDS = {"train": range(32), "test": range(1000, 1012)}
-KINDS = {"spatial_counting_player": "count", "distance_measurement_object_line": "line"}
-MOST_PLAYERS, SIDE = 4, 256
-RECIPE = {"rank": 8, "learning_rate": 1e-3, "batch_size": 2, "accumulation": 1, "save_every": 10}
+SEEDS = {"train": range(120), "test": range(2000, 2020)}
+KINDS = {
+    "spatial_counting_player": "count",
+    "distance_measurement_object_line": "line",
+    "distance_measurement_object_object": "apart",
+}
+SIDE = 384
+RECIPE = {"rank": 8, "learning_rate": 7e-4, "batch_size": 3, "accumulation": 1, "save_every": 10}
 #: The untrained model may talk on, and its number comes early or never.
-MOST_TOKENS = 32
-
-
-def views(seed):
-    """Four moments of a match, two seconds apart, each with another number of players."""
-    match, random = (
-        DrawnMatch(seed, size=(640, 360), fps=0.5, frames=MOST_PLAYERS),
-        np.random.default_rng(seed),
-    )
-    for frame, count in enumerate(random.permutation(MOST_PLAYERS) + 1):
-        present = match.tracks.players.at(frame)
-        boxes = dict(zip(present.id.tolist(), present.pixels(match.size), strict=True))
-        pelvises = {each: match.joints(each)[frame, PELVIS] for each in boxes}
-        centre = pelvises[random.choice(list(boxes))]
-        nearest = sorted(boxes, key=lambda each: np.linalg.norm(pelvises[each] - centre))[:count]
-        # Numbered afresh, since a shirt's number would give away the player's part of the pitch.
-        kept = dict(enumerate(random.permutation(nearest).tolist(), 1))
-        players = tuple(player(match, frame, number, pelvises[each]) for number, each in kept.items())
-        marks = {number: boxes[each] for number, each in kept.items()}
-        picture = match.with_paths(dict.fromkeys(match.teams.keys() - kept.values())).frame(frame)
-        yield picture, FrameFacts(match.calibration, frame, marks, {}, None, None, players)
-
-
-def player(match, frame, number, pelvis):
-    doubt = doubt_at(match.calibration, frame, pelvis)
-    return Player(f"Player {number}", np.nan, Subject(f"the pelvis of Player {number}", pelvis, doubt))
+MOST_TOKENS = 16
 
 
 def write_questions(split):
@@ -83,8 +60,8 @@ def write_questions(split):
     entries, sampler = [], QuestionSampler(SEEDS[split][0])
     seen.mkdir(parents=True, exist_ok=True)
     for seed in SEEDS[split]:
-        for picture, facts in views(seed):
-            write_picture(seen / (image := f"{seed}_{facts.frame}.jpg"), picture, facts)
+        for moment, (picture, facts) in enumerate(close_shots(seed)):
+            write_picture(seen / (image := f"{seed}_{moment}.jpg"), picture, facts)
             for category in KINDS:
                 candidates = list(QUESTION_MAKERS[category][0](facts))
                 for _, candidate in list(sampler.chosen({0: candidates}))[:1]:
@@ -169,11 +146,7 @@ def report(replies):
         )
         for name, given in replies.items()
     }
-    scores |= {
-        f"trained - {name}": scores["trained"] - theirs
-        for name, theirs in scores.items()
-        if name != "trained"
-    }
+    scores |= {f"seen - {name}": scores["seen"] - theirs for name, theirs in scores.items() if name != "seen"}
     columns = {"all": kinds != "", **{kind: kinds == kind for kind in KINDS.values()}}
     print(f"{'':36}", *(f"{f'{title}: {chosen.sum()} questions':24}" for title, chosen in columns.items()))
     for name, values in scores.items():
@@ -185,22 +158,28 @@ def show_progress(label, done, total):
         print(f"step {done} of {total}", flush=True)
 
 
-def main():
+def trained(view):
+    with reporting_to(show_progress):
+        run = finetune_judge(
+            FOLDER / "train" / view, FOLDER / f"judge_{view}", model=SMALL_MODEL, picture_side=SIDE, **RECIPE
+        )
+    print(run, flush=True)
+    return replies_of(view, run.judge, view)
+
+
+JUDGES = {
+    "seen": lambda: trained("seen"),
+    "blind": lambda: trained("blind"),
+    "untrained": lambda: replies_of("untrained", SMALL_MODEL, "seen", with_forms=True),
+}
+
+
+def main(*names):
     for split in SEEDS:
         write_questions(split)
-    replies = {}
-    for name, view in (("trained", "seen"), ("trained blind", "blind")):
-        with reporting_to(show_progress):
-            run = finetune_judge(
-                FOLDER / "train" / view,
-                FOLDER / f"judge_{view}",
-                model=SMALL_MODEL,
-                picture_side=SIDE,
-                **RECIPE,
-            )
-        print(run, flush=True)
-        replies[name] = replies_of(view, run.judge, view)
-    replies["untrained"] = replies_of("untrained", SMALL_MODEL, "seen", with_forms=True)
+    replies = {name: JUDGES[name]() for name in names or JUDGES}
+    if names:
+        return
     replies["untrained, first number"] = list(map(first_number, replies["untrained"]))
     for name, answers in zip(("commonest", "best fixed"), fixed_answers(), strict=True):
         replies[name] = [answers[entry["category"]] for entry in entries_of("test")]
@@ -208,4 +187,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

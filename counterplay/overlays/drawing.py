@@ -53,13 +53,17 @@ def draw_box(picture: Image, box: Boxes, colour: Colour, *, weight: int = 1) -> 
     cv2.rectangle(picture, (left, top), (right, bottom), colour, round(weight * unit(picture)))
 
 
-def draw_marks(picture: Image, marks: list[Mark]) -> None:
-    """Boxes with labels above. In a crowd a label gives way, and has a line down to its box."""
+def draw_marks(picture: Image, marks: list[Mark], *, weight: int = 1) -> None:
+    """Boxes with labels above, `weight` times as bold as usual.
+
+    In a crowd a label gives way, and has a line down to its box.
+    """
     boxes, placed = np.reshape([box for box, _, _ in marks], (-1, 4)), np.zeros((len(marks), 2))
-    pixels, spacing = round(_POINTS * unit(picture)), unit(picture) * np.array([16, 18])
+    line = weight * unit(picture)
+    pixels, spacing = round(_POINTS * line), line * np.array([16, 18])
     sizes = np.reshape([size_of(_tag(text, colour, pixels)) for _, text, colour in marks], (-1, 2))
     for index, (box, _, colour) in enumerate(marks):
-        draw_box(picture, box, colour)
+        draw_box(picture, box, colour, weight=weight)
         spot, size = np.array([(box[0] + box[2]) / 2, max(box[1], spacing[1])]), sizes[index]
         spots = spot + spacing * _STEPS
         covers = np.hstack([spots - size * [0.5, 1], spots + size * [0.5, 0]])
@@ -69,9 +73,9 @@ def draw_marks(picture: Image, marks: list[Mark]) -> None:
         hidden = share_inside(boxes, covers[:, None]).sum(axis=1)
         costs = np.abs(_STEPS).sum(axis=1) + _HIDING * hidden + 100 * (is_taken | (spots[:, 1] < spacing[1]))
         placed[index] = spots[costs.argmin()]
-        cv2.line(picture, *np.rint([spot, placed[index]]).astype(int).tolist(), colour, round(unit(picture)))
+        cv2.line(picture, *np.rint([spot, placed[index]]).astype(int).tolist(), colour, round(line))
     for (_, text, colour), spot in zip(marks, placed, strict=True):
-        draw_label(picture, text, spot, colour)
+        draw_label(picture, text, spot, colour, points=_POINTS * weight)
 
 
 def draw_path(picture: Image, points: Array, colour: Colour, *, dashed: bool = False) -> None:

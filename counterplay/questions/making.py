@@ -41,6 +41,9 @@ _LEAST_SIDE = 1280
 #: How many frames of a stretch are tried for one that shows the ball.
 _TRIES = 4
 _PER_CATEGORY = 10
+#: A judge sees the picture shrunk, so the marks get a step bolder for each such share of its longer side that
+#: a typical player is tall. A number then stays within a third of their height.
+_BOLDER_EACH, _BOLDEST = 0.04, 3
 
 log = logging.getLogger(__name__)
 
@@ -161,5 +164,7 @@ def write_picture(path: Path, frame: Image, facts: FrameFacts) -> None:
     """With each player boxed and numbered."""
     scale = max(1, _LEAST_SIDE / max(size_of(frame)))
     picture = resized(frame, scaled_size(size_of(frame), scale)).copy()
-    draw_marks(picture, [(box * scale, str(number), WHAT_IF) for number, box in facts.boxes.items()])
+    marks = [(box * scale, str(number), WHAT_IF) for number, box in facts.boxes.items()]
+    tall = np.median([box[3] - box[1] for box, _, _ in marks] or [0]) / max(size_of(picture))
+    draw_marks(picture, marks, weight=int(np.clip(tall / _BOLDER_EACH, 1, _BOLDEST)))
     path.write_bytes(encode_jpeg(picture, quality=95))
