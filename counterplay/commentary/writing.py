@@ -63,9 +63,7 @@ def load_writer(spec: str | Path | None, model: str | None = None) -> Writer | N
     if spec is not None and looks_like_url(str(spec)):
         from counterplay.metrics.judges.endpoint import EndpointJudge
 
-        if not model:
-            raise InstrumentError("`writer=` is a URL. Give the name of a model there as `writer_model=`.")
-        endpoint = EndpointJudge(str(spec), model)
+        endpoint = EndpointJudge(str(spec), model, "writer")
         return Writer(endpoint.name, partial(endpoint.grade, sampling={}))
     if model is not None:
         raise InstrumentError("`writer_model=` is only for a `writer=` that is a URL. Leave it out.")

@@ -35,13 +35,15 @@ def test_other_text_stays(text):
 
 
 def library_texts():
-    """Every string outside the command line, but for docstrings."""
+    """Every string outside the command line, but for docstrings and the flags in a subprocess's list."""
     for path in PACKAGE.rglob("*.py"):
         if "cli" not in path.relative_to(PACKAGE).parts:
             nodes = list(ast.walk(ast.parse(path.read_text("utf-8"))))
-            docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
+            unsaid = {node.value for node in nodes if isinstance(node, ast.Expr)}
+            listed = (each for node in nodes if isinstance(node, ast.List) for each in node.elts)
+            unsaid |= {each for each in listed if re.fullmatch(r"'--[a-z-]+'", ast.unparse(each))}
             for node in nodes:
-                if isinstance(node, ast.Constant) and isinstance(node.value, str) and node not in docstrings:
+                if isinstance(node, ast.Constant) and isinstance(node.value, str) and node not in unsaid:
                     yield f"{path.relative_to(PACKAGE)}:{node.lineno}", node.value
 
 

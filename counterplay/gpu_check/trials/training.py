@@ -72,15 +72,9 @@ def on_two_gpus(plan: Plan) -> Figures:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     launch = f"--multi_gpu --num_processes 2 --main_process_ip 127.0.0.1 --main_process_port {port}"
-    options = (f"model={SMALL_MODEL}", f"steps={_STEPS}", "val-clips=0", "json")
     command = [sys.executable, "-m", "accelerate.commands.launch", *launch.split(), "-m", "counterplay"]
-    command += [
-        "finetune",
-        plan.source("clips"),
-        "-o",
-        str(plan.scratch / "two"),
-        *(f"--{each}" for each in options),
-    ]
+    command += ["finetune", plan.source("clips"), "-o", str(plan.scratch / "two"), "--json"]
+    command += ["--model", SMALL_MODEL, "--steps", str(_STEPS), "--val-clips", "0"]
     with stage("Training in two processes"):
         answer = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
     [result] = (json.loads(line) for line in answer.splitlines() if line.startswith("{"))  # NCCL prints too

@@ -27,6 +27,8 @@ _WEIGHING = {"logprobs": True, "top_logprobs": 20}
 #: A server that refuses the first of these options takes the second no more.
 _GOES_WITH = {"temperature": "top_p", "logprobs": "top_logprobs"}
 _ROUTE = "/chat/completions"
+#: By role, the argument that names the model at an endpoint.
+_NAMED_BY = {"judge": "`judge_model=`", "model": "`model_name=`", "writer": "`writer_model=`"}
 #: Refusals that every other question would meet too.
 _CURES = {
     **dict.fromkeys((401, 403), f"Put a valid key in {KEY_VARIABLE}."),
@@ -52,7 +54,9 @@ class EndpointJudge:
         base = address.path.rstrip("/").removesuffix(_ROUTE)
         public = address.copy_with(path=base, query=None, fragment=None)
         if not model:
-            raise InstrumentError(f"The {role} at {public} needs a model name. Give one that it serves.")
+            raise InstrumentError(
+                f"The {role} at {public} needs a model name. Give one that it serves as {_NAMED_BY[role]}."
+            )
         #: The model is the judge, wherever it is served.
         self.name = model
         self._title = f"The {role} {model} at {public}"

@@ -3,13 +3,11 @@
 import cv2
 import numpy as np
 
-from counterplay.core.arrays import Image
-from counterplay.core.boxes import feet, heights, middles
-from counterplay.core.pictures import zoomed
+from counterplay.core.boxes import feet, heights
+from counterplay.metrics.realism.chests import ChestCrop
 from counterplay.metrics.realism.sighting import Sighting
 
-#: Pixels: everyone is scaled to this height, their trunk is this patch, and it is sought this far.
-_HEIGHT, _PATCH, _REACH = 64, np.array([12, 24]), 8
+_TRUNK = ChestCrop(height=64, size=(12, 24), reach=8, rise=0.18)
 #: In looks: from one comparison to the next, and the waits after which a trunk is compared with itself.
 _EVERY, _WAITS = 4, range(7, 13)
 #: The share of a box that others may cover.
@@ -36,12 +34,6 @@ def variety(sighting: Sighting) -> float | None:
 
 
 def _likeness(sighting: Sighting, person: int, frame: int, other: int) -> float:
-    area, patch = _trunk(sighting, person, other, _REACH), _trunk(sighting, person, frame, 0)
+    patch = _TRUNK.patch(sighting.clip.frames[frame], sighting.boxes[frame, person])
+    area = _TRUNK.search_area(sighting.clip.frames[other], sighting.boxes[other, person])
     return float(cv2.matchTemplate(area, patch, cv2.TM_CCOEFF_NORMED).max())
-
-
-def _trunk(sighting: Sighting, person: int, frame: int, margin: int) -> Image:
-    box = sighting.boxes[frame, person]
-    scale, size = _HEIGHT / float(heights(box)), _PATCH + 2 * margin
-    chest = middles(box) - (0, 0.18 * heights(box))
-    return zoomed(sighting.clip.frames[frame], scale, size / 2 - scale * chest, tuple(size))

@@ -5,12 +5,10 @@ import numpy as np
 from scipy.stats import gmean
 
 from counterplay.core.arrays import Array, Boxes, Image
-from counterplay.core.boxes import heights, middles
-from counterplay.core.pictures import zoomed
+from counterplay.metrics.realism.chests import ChestCrop
 from counterplay.metrics.realism.sighting import Sighting
 
-#: Pixels: everyone is scaled to this height, their head and trunk are this patch, and it is sought this far.
-_HEIGHT, _PATCH, _REACH = 40, np.array([12, 22]), 12
+_HEAD_AND_TRUNK = ChestCrop(height=40, size=(12, 22), reach=12, rise=0.2)
 #: The levels of colour by which heavy compression alone may change a player.
 _NOISE = 15.0
 #: Five players, each seen before and after. One alone may just have passed behind another.
@@ -27,7 +25,7 @@ def swap(sighting: Sighting) -> float | None:
     by_step: dict[int, list[float]] = {}
     for frame in range(2 * step, count - 2 * step, step):
         for box in sighting.boxes[frame, sighting.is_whole[frame]]:
-            patch = _around(sighting.clip.frames[frame], box, 0)
+            patch = _HEAD_AND_TRUNK.patch(sighting.clip.frames[frame], box)
             earliest, earlier, later, latest = (
                 _change(sighting, patch, box, frame, frame + each * step) + _NOISE for each in (-2, -1, 1, 2)
             )
@@ -39,18 +37,12 @@ def swap(sighting: Sighting) -> float | None:
 
 def _change(sighting: Sighting, patch: Image, box: Boxes, frame: int, other: int) -> float:
     """How far the patch's colours are from those of the likest one near by, in the other frame."""
-    area = _around(sighting.clip.frames[other], sighting.camera.carry(box, frame, other), _REACH)
+    area = _HEAD_AND_TRUNK.search_area(sighting.clip.frames[other], sighting.camera.carry(box, frame, other))
     left, top = cv2.minMaxLoc(cv2.matchTemplate(area, patch, cv2.TM_SQDIFF))[2]
-    likest = area[top : top + _PATCH[1], left : left + _PATCH[0]]
+    likest = area[top : top + patch.shape[0], left : left + patch.shape[1]]
     return float(np.sqrt(np.mean((_colours(likest) - _colours(patch)) ** 2)))
 
 
 def _colours(patch: Image) -> Array:
     """Those of its upper and its lower half, sorted, so that a new pose changes little."""
     return np.sort(patch.reshape(2, -1, 3), axis=1).astype(np.float32)
-
-
-def _around(picture: Image, box: Boxes, margin: int) -> Image:
-    scale, size = _HEIGHT / float(heights(box)), _PATCH + 2 * margin
-    chest = middles(box) - (0, 0.2 * heights(box))
-    return zoomed(picture, scale, size / 2 - scale * chest, tuple(size))

@@ -168,7 +168,7 @@ def test_an_unreachable_server_stops_the_run(waits):
 
 def test_mistakes_are_refused_before_any_request(server, monkeypatch):
     for url, options, cause in [
-        (server.url, {}, "needs a model name"),
+        (server.url, {}, "needs a model name. .* `judge_model=`"),
         (server.url.replace("//", f"//me:{KEY}@"), {"model": "seer"}, "password"),
         ("http://", {"model": "seer"}, "not valid"),
         (server.url.removeprefix("http://"), {"model": "seer"}, "Mend the URL"),
