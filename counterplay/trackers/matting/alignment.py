@@ -1,4 +1,4 @@
-"""Laying one view of the ground exactly on another, in place and in light."""
+"""Laying one view of the ground exactly on another."""
 
 import cv2
 import numpy as np
@@ -6,14 +6,12 @@ import numpy as np
 from counterplay.core.arrays import Array, Image, Mask, Size
 from counterplay.core.pictures import (
     grey,
-    largest_channel,
     projected,
     reprojected,
     rescaling,
     resized,
     scaled_size,
     size_of,
-    spread,
 )
 
 #: Pictures are compared after halving them to at most this many pixels a side.
@@ -63,14 +61,3 @@ def _flow(picture: Array, target: Array, ignored: Mask) -> Array:
     xx, yy = xx + 0.003, yy + 0.003
     flow = np.dstack([xy * yt - yy * xt, xy * xt - xx * yt]) / (xx * yy - xy * xy)[..., None]
     return np.clip(flow, -_FURTHEST, _FURTHEST)
-
-
-def relit(picture: Image, target: Image, ignored: Mask) -> Image:
-    """The picture in the target's exposure, glare and vignetting, as measured where it is not `ignored`."""
-    size = scaled_size(size_of(target), 1 / 2)
-    residual = resized(target, size).astype(np.float32) - resized(picture, size)
-    usable = (resized(ignored.view(np.uint8) * 255, size) == 0) & (largest_channel(np.abs(residual)) < 30)
-    weights = cv2.GaussianBlur(usable.astype(np.float32), (0, 0), 3)
-    smooth = cv2.GaussianBlur(residual * usable[..., None], (0, 0), 3) / (weights[..., None] + 1e-6)
-    offset = np.rint(spread(smooth, np.minimum(3 * weights, 1)) + 128).clip(0, 255).astype(np.uint8)
-    return cv2.addWeighted(picture, 1, cv2.resize(offset, size_of(picture)), 1, -128)

@@ -24,9 +24,10 @@ from counterplay.core.pictures import (
     translation,
 )
 from counterplay.core.tracks import Tracks
-from counterplay.trackers.matting.alignment import aligned, relit, working_size
+from counterplay.trackers.matting.alignment import aligned, working_size
 from counterplay.trackers.matting.bodies import covered_by
 from counterplay.trackers.matting.inpainting import inpainted
+from counterplay.trackers.matting.lighting import relit
 from counterplay.trackers.matting.medians import View, agreed, median
 from counterplay.trackers.matting.shadows import Shadows
 
