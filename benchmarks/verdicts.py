@@ -17,7 +17,7 @@ import numpy as np
 from counterplay import Play, Scene
 from counterplay.courts import court_named
 from counterplay.motion.attack import attacking_team
-from counterplay.motion.ball.possession import NOBODY
+from counterplay.motion.ball.holders import NOBODY
 from counterplay.motion.passage import Passage
 from counterplay.motion.resolve import passages_of, resolve_play
 from counterplay.motion.sides import own_goals

@@ -9,7 +9,7 @@ import numpy as np
 
 from counterplay.core.arrays import Array, Mask
 from counterplay.courts.model import Court
-from counterplay.motion.ball.possession import NOBODY
+from counterplay.motion.ball.holders import NOBODY
 from counterplay.motion.ball.trajectory import BallScript, Kick
 from counterplay.motion.field import Field
 from counterplay.motion.forecasting.window import NO_TEAM

@@ -41,3 +41,11 @@ def own_goals(court: Court | None, places: Array, teams: Array, keepers: Mask) -
         at_home = (known & keepers)[..., None] & (to_goals < KEEPERS_RANGE)
         is_left = at_home.sum(axis=0) @ [1, -1] @ np.select([teams == 0, teams == 1], [1, -1]) >= 0
     return goals if is_left else goals[::-1]
+
+
+def defenders(court: Court | None, places: Array, teams: Array) -> Mask:
+    """(frames, N): whose own goal is the one that the players are nearer to. Nobody's, if there are none."""
+    if (goals := own_goals(court, places, teams, np.zeros(len(teams), bool))) is None:
+        return np.zeros(places.shape[:2], bool)
+    in_play = np.nansum(np.linalg.norm(places[:, :, None] - goals, axis=-1), axis=1).argmin(axis=1)
+    return teams == in_play[:, None]

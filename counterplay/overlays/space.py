@@ -6,7 +6,7 @@ import numpy as np
 from counterplay.core.arrays import Array, Image, Size
 from counterplay.courts.model import Court
 from counterplay.motion.attack import teams_of
-from counterplay.motion.ball.possession import NOBODY
+from counterplay.motion.ball.holders import NOBODY
 from counterplay.overlays import drawing
 from counterplay.overlays.drawing import INK, WHAT_IF, WHITE, Colour
 from counterplay.overlays.previews import TEAM_COLOURS

@@ -10,7 +10,7 @@ import numpy as np
 from counterplay.bodies.actions import Act, Action
 from counterplay.core.arrays import Array
 from counterplay.core.curves import directions, runs_of
-from counterplay.motion.ball.possession import NOBODY
+from counterplay.motion.ball.holders import NOBODY
 from counterplay.motion.ball.trajectory import BallScript
 from counterplay.motion.changes import ChangedFrames
 

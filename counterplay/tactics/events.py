@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 
 from counterplay.core.arrays import Array
-from counterplay.motion.ball.possession import NOBODY
+from counterplay.motion.ball.holders import NOBODY
 from counterplay.motion.ball.trajectory import Kick
 from counterplay.motion.passage import Passage
 from counterplay.tactics.passing import usual_flight, usual_rise
@@ -24,6 +24,7 @@ Ending = Literal["shot", "kept", "lost"]
 class EventTuning:
     held: float = 0.4  # seconds after which someone has the ball, whatever it did
     won: float = 0.9  # the same for an opponent, who is often merely beside it
+    beyond_reach: float = 1.2  # metres beyond a player's reach within which their own ball mostly stays
     turn: float = 5.0  # m/s by which a shorter touch must change its velocity
     glance: float = 0.2  # seconds over which that is measured
     shortest: float = 2.0  # metres, below which it has changed hands without a pass
@@ -115,7 +116,8 @@ def _seen_attacks(passage: Passage, sides: Sides, holders: Array) -> list[Attack
         is_kept = following is None or sides.attack[following.column]
         until = following.first if following else len(holders) - 1
         frames, goal = (spell.first, spell.last), sides.goal
-        is_caught = following is not None and bool(is_kept)
+        # Whoever gets their own ball back has a rebound, and not a pass.
+        is_caught = following is not None and bool(is_kept) and following.column != spell.column
         if goal is not None and _is_shot(passage, spell, until, goal, is_caught=is_caught):
             jump = round(TUNING.take_off * passage.fps) * (sport.name == "basketball")
             attacks.append(
@@ -139,7 +141,9 @@ def _spells(passage: Passage, sides: Sides, holders: Array) -> list[_Spell]:
         if column is None or not (sides.attack[column] or sides.defence[column]):
             continue
         spell, seconds = _Spell(column, first, end - 1), (end - first) / passage.fps
-        if sides.defence[column]:
+        if _stays_away(passage, spell):
+            is_true = False
+        elif sides.defence[column]:
             is_true = seconds >= TUNING.won
         else:
             is_true = seconds >= TUNING.held or _turns(passage, spell)
@@ -149,6 +153,13 @@ def _spells(passage: Passage, sides: Sides, holders: Array) -> list[_Spell]:
         elif is_true:
             spells.append(spell)
     return spells
+
+
+def _stays_away(passage: Passage, spell: _Spell) -> bool:
+    """As a ball does that bounces between someone and the camera."""
+    frames = slice(spell.first, spell.last + 1)
+    gaps = np.linalg.norm(passage.ball[frames, :2] - passage.places[frames, spell.column], axis=1)
+    return bool(np.median(gaps) > sport_of(passage.court).reach + TUNING.beyond_reach)
 
 
 def _turns(passage: Passage, spell: _Spell) -> bool:

@@ -6,6 +6,7 @@ import numpy as np
 
 from counterplay.core.arrays import Array
 from counterplay.core.wording import counted
+from counterplay.motion.passage import Passage
 from counterplay.tactics import passing
 from counterplay.tactics.assessment import Assessment, Place
 from counterplay.tactics.shots import nearest_gaps
@@ -29,7 +30,7 @@ def notes_on(words: Wording, real: Moment, what_if: Moment, unseen: Unseen) -> l
         *_direction(words, what_if),
         *_out_of_view(words, real, unseen),
         *_played_onside(words, real, unseen),
-        *_hidden_ball(words, real),
+        *hidden_ball(real.passage),
         *_astray(words, what_if),
         *_rules(words, what_if),
     ]
@@ -101,9 +102,9 @@ def _played_onside(words: Wording, moment: Moment, unseen: Unseen) -> Iterator[s
                 return
 
 
-def _hidden_ball(words: Wording, real: Moment) -> Iterator[str]:
-    if 0 < (share := np.isfinite(real.passage.ball[:, 0]).mean()) < _MOSTLY:
-        seen = f"The {words.sport.ball} is seen in only {share:.0%} of the clip"
+def hidden_ball(real: Passage) -> Iterator[str]:
+    if 0 < (share := np.isfinite(real.ball[:, 0]).mean()) < _MOSTLY:
+        seen = f"The {sport_of(real.court).ball} is seen in only {share:.0%} of the clip"
         yield Doubt(f"{seen}, so a real pass or shot may have been missed.")
 
 

@@ -17,7 +17,8 @@ from counterplay.core.pictures import resized, scaled_size
 from counterplay.core.tracks import Tracks
 from counterplay.io.outputs import output_file
 from counterplay.io.pictures import write_png
-from counterplay.motion.ball.possession import NOBODY, Possession
+from counterplay.motion.ball.holders import NOBODY
+from counterplay.motion.ball.possession import Possession
 from counterplay.motion.ball.trajectory import stretches
 from counterplay.motion.field import Field
 from counterplay.overlays import drawing

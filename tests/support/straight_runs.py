@@ -3,7 +3,7 @@
 import numpy as np
 
 from counterplay.courts import court_named
-from counterplay.motion.ball.possession import NOBODY
+from counterplay.motion.ball.holders import NOBODY
 from counterplay.motion.passage import Passage
 from counterplay.motion.sides import goals_of
 

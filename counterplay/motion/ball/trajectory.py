@@ -15,7 +15,8 @@ from counterplay.core.curves import directions, eased, runs_of
 from counterplay.core.errors import PlayError
 from counterplay.core.tracks import Tracks
 from counterplay.courts.perspective import BODY_HEIGHT
-from counterplay.motion.ball.possession import NOBODY, Possession
+from counterplay.motion.ball.holders import NOBODY
+from counterplay.motion.ball.possession import Possession
 from counterplay.motion.changes import ChangedFrames
 from counterplay.motion.field import Field
 from counterplay.motion.problems import Problem

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from counterplay.core.arrays import Array, Mask
-from counterplay.motion.ball.possession import NOBODY
+from counterplay.motion.ball.holders import NOBODY
 from counterplay.motion.passage import Passage
 
 

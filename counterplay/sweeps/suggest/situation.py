@@ -8,7 +8,7 @@ from counterplay.core.arrays import Array, Mask
 from counterplay.core.curves import runs_of
 from counterplay.core.errors import CourtError, PlayError
 from counterplay.motion.attack import attacking_team, teams_of
-from counterplay.motion.ball.possession import NOBODY
+from counterplay.motion.ball.holders import NOBODY
 from counterplay.motion.forecasting.models import has_model
 from counterplay.motion.forecasting.window import NO_TEAM
 from counterplay.motion.resolve import passages_of

@@ -8,7 +8,7 @@ from scipy.constants import g
 
 from counterplay.core.arrays import Array
 from counterplay.motion import splines
-from counterplay.motion.ball.possession import NOBODY
+from counterplay.motion.ball.holders import NOBODY
 from counterplay.motion.ball.trajectory import TUNING as BALL
 from counterplay.motion.ball.trajectory import Kick
 from counterplay.motion.moves import TUNING as MOVES

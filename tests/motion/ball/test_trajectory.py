@@ -7,7 +7,8 @@ import pytest
 
 from counterplay import CounterplayError, Play
 from counterplay.core.pictures import projected
-from counterplay.motion.ball.possession import NOBODY, Possession
+from counterplay.motion.ball.holders import NOBODY
+from counterplay.motion.ball.possession import Possession
 from counterplay.motion.field import Field
 from counterplay.motion.resolve import resolve_players, with_ball
 from tests.support.ball import true_ball
