@@ -26,7 +26,8 @@ def commentary(
 ) -> Answer:
     """Tell a real play or a what-if in words, with measured distances.
 
-    --json has text, is_what_if, writer and lines, each with its text, event, source and what was rejected.
+    --json has text, is_what_if, writer, warnings and lines, each with its text, event, source and what was
+    rejected.
     """
     told = counterplay.make_commentary(source, play=play, writer=writer, writer_model=writer_model)
     marks = {"model": "", "template": "  (template)" if told.writer else ""}

@@ -78,6 +78,9 @@ _SOMEONE_ELSE = _words(
 _BACK_TO_THE_SUBJECT = _words("and|but|then|he|she|they")
 _OUTCOME = _words(
     r"scor(?:e|es|ed|ing)|sav(?:e|es|ed)|miss(?:es|ed)?|wins?|won|a goal|goal(?=!)|foul\w*|penalty"
+    r"|intercept\w*|block(?:s|ed)?|steals?|stolen?|deflect\w*|tackl\w+|cuts? (?:it )?out|picked off"
+    r"|turnover|los(?:es?|t)|astray|incomplete|out of (?:play|bounds)|off target"
+    r"|(?:goes|flies|is) (?:wide|in)(?=[.,!])"
 )
 _RECEIVER = "(?:to|for|finds?|finding|feeds|picks out|reaches) {0}|{0} (?:receives|collects|gets|takes)"
 _RECEIVES = _RECEIVER.format(_PLAYER)

@@ -64,7 +64,7 @@ class Event:
 
 
 def events_of(passage: Passage, start: int = 0, runners: Collection[int] = ()) -> list[Event]:
-    """From the frame `start` on, in the order that they end. Runs are the longest of `runners`, if any."""
+    """From the frame `start` on, in the order that they end. Runs are those of `runners`, if they run."""
     events, candidates = list[Event](), passage.ids
     if passage.goals is not None:
         team = attacking_team(passage, start)
@@ -72,8 +72,7 @@ def events_of(passage: Passage, start: int = 0, runners: Collection[int] = ()) -
         events += [event for ball in attack.passes if (event := _pass(passage, sides, ball))]
         events += _finish(passage, attack)
         candidates = passage.ids[teams_of(passage) == team]
-    runs = (_run(passage, player, start) for player in runners or candidates.tolist())
-    longest = sorted(filter(None, runs), key=lambda run: -run.figures["run"])[: TUNING.most_runs]
+    longest = _longest_runs(passage, runners, start) or _longest_runs(passage, candidates.tolist(), start)
     # A run comes before the pass or the shot that ends with it.
     return sorted([*longest, *events], key=lambda event: event.end)
 
@@ -100,7 +99,9 @@ def _pass(passage: Passage, sides: Sides, ball: Pass) -> Event | None:
 
 
 def _finish(passage: Passage, attack: Assessment) -> Iterator[Event]:
-    if (finish := attack.finish) and finish.player is not None and finish.distance >= TUNING.least:
+    """Merely having the ball is worth a line only within range of the goal."""
+    furthest = np.inf if attack.shot else sport_of(passage.court).shooting
+    if (finish := attack.finish) and finish.player is not None and TUNING.least <= finish.distance < furthest:
         figures: dict[Measure, float] = {"goal": finish.distance, **_room(passage, finish.room)}
         yield Event("shot" if attack.shot else "chance", finish.t, finish.t, finish.player, None, figures)
 
@@ -109,6 +110,11 @@ def _room(passage: Passage, metres: float | None) -> dict[Measure, float]:
     """Nothing if it is so much that someone out of view may well be nearer."""
     is_known = metres is not None and TUNING.least <= metres <= sport_of(passage.court).nearby
     return {"room": metres} if metres and is_known else {}
+
+
+def _longest_runs(passage: Passage, players: Collection[int], start: int) -> list[Event]:
+    runs = filter(None, (_run(passage, player, start) for player in players))
+    return sorted(runs, key=lambda run: -run.figures["run"])[: TUNING.most_runs]
 
 
 def _run(passage: Passage, player: int, start: int) -> Event | None:

@@ -19,6 +19,7 @@ from counterplay.motion.resolve import passages_of, resolve_play
 from counterplay.plays.play import Play
 from counterplay.scene.folder import Scene
 from counterplay.simulate.run_files import RECORD
+from counterplay.tactics.notes import hidden_ball
 from counterplay.tactics.sports import sport_of
 from counterplay.tactics.verdict import first_change, moved_by
 from counterplay.talk.cuts import cut_of
@@ -42,6 +43,7 @@ class Commentary:
         lines: One for each event, in the order in which they end.
         is_what_if: Whether it is of a what-if, from the moment of choice, or of the real play.
         writer: The language model's name, or None.
+        warnings: Why it may not tell all that happened, or all that the play asks for.
 
     Example:
         `make_commentary("scene").text`
@@ -50,6 +52,7 @@ class Commentary:
     lines: list[Line]
     is_what_if: bool
     writer: str | None
+    warnings: list[str]
 
     @property
     def text(self) -> str:
@@ -101,15 +104,19 @@ def make_commentary(
         events = events_of(what_if, first_change(real, what_if) or 0, sorted(moved_by(resolved)))
     else:
         events = events_of(real)
-    if not events:
-        log.warning(_NOTHING)
+    doubts = [str(each) for each in hidden_ball(real)] + [_NOTHING] * (not events)
+    for doubt in doubts:
+        log.warning(doubt)
 
     def called(player: int) -> str:
-        return lineup.person(player) or lineup.shirt(player) or lineup.called(player)
+        team = lineup.teams.get(player)
+        side = f" ({lineup.team_name(team)})" if lineup.has_numbers and team is not None else ""
+        return lineup.person(player) or lineup.shirt(player) or lineup.called(player) + side
 
     model = load_writer(writer, writer_model)
     lines = lines_about(events, called, sport_of(real.court), model)
-    return Commentary(lines, is_what_if, model.name if model else None)
+    warnings = [each.text for each in resolved.problems] + doubts
+    return Commentary(lines, is_what_if, model.name if model else None, warnings)
 
 
 class Commentator:

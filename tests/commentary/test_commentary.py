@@ -38,6 +38,22 @@ def test_a_pass_and_where_it_leads(played):
     ]
 
 
+def test_a_ball_that_stays_metres_from_someone_is_no_pass_to_them(played):
+    ball = played.ball.copy()
+    ball[20:, 1] += 2.5
+    assert "pass" not in [each.kind for each in events_of(replace(played, ball=ball))]
+
+
+def test_having_the_ball_far_from_goal_is_not_told():
+    deep = passage([(10, 34), (25, 34)], [(28, 38), (28, 55)], TOUCHES, keeper=KEEPER)
+    assert [each.kind for each in events_of(deep)] == ["pass"]
+
+
+def test_others_runs_are_told_where_the_moved_player_has_none():
+    running = passage([(70, 34), ((70, 20), (86, 20))], [(88, 38)], keeper=KEEPER)
+    assert [each.player for each in events_of(running, runners=[1]) if each.kind == "run"] == [2]
+
+
 def test_offside_is_said_only_where_it_is_clear():
     texts = [
         lines_of(passage([(80, 34), (x, 34)], [(88, 15), (88, 55)], TOUCHES, keeper=KEEPER))[0].text
@@ -111,6 +127,12 @@ def test_a_run_is_told_as_its_play_is(run, server):  # noqa: F811
     assert [each["event"]["player"] for each in told["lines"] if each["event"]["kind"] == "run"] == [3]
     assert {each["source"] for each in told["lines"]} == {"template"}
     assert KEY not in result.output
+
+
+@pytest.mark.slow
+def test_what_cannot_be_played_is_in_the_result(run):
+    told = make_commentary(run.parent / "scene", play=Play(units="metres").move(3, [(0.5, (2, 2))]))
+    assert any("a sprint is" in each for each in told.warnings)
 
 
 @pytest.mark.slow
