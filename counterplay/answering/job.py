@@ -23,7 +23,7 @@ from counterplay.evaluate.cache import open_cache
 from counterplay.io.outputs import check_output, output_file
 from counterplay.metrics.judges.asking import MOST_FAILURES
 from counterplay.metrics.judges.replies import without_reasoning
-from counterplay.questions.files import BENCHMARK
+from counterplay.questions.files import benchmark_in
 
 log = logging.getLogger(__name__)
 
@@ -83,7 +83,7 @@ def answer_questions(
     for option, value in (("frames", frames), ("max_tokens", max_tokens)):
         if value is not None and value < 1:
             raise ScoringError(f"`{option}=` is {value}. Give 1 or more.")
-    path = Path(data) / BENCHMARK if task == "spatial" and Path(data).is_dir() else Path(data)
+    path = benchmark_in(Path(data)) if task == "spatial" else Path(data)
     questions, target = list(quiz.read(path)), Path(output or Path("answers", task, quiz.output))
     files = _files(questions, path, video_root)
     check_output(target, by="answer", inputs=[path])

@@ -79,6 +79,8 @@ def finetune(
         _check_for_judge(data, toy, chosen)
     elif picture_side is not None:
         raise TrainingError("--picture-side is only for --judge. Give `size=` for the wan generator.")
+    from counterplay.questions.files import BENCHMARK
+
     if toy == (data is not None):
         raise TrainingError("Give a data set or --toy, one of the two.")
     if toy and chosen:
@@ -87,6 +89,8 @@ def finetune(
         result = asdict(counterplay.train_toy(output, seed=seed))
     elif judge:
         result = asdict(counterplay.finetune_judge(data, output, seed=seed, **chosen))
+    elif any(data.glob(BENCHMARK)) or any(data.glob(f"*/{BENCHMARK}")):
+        raise TrainingError(f"{data} holds questions, and no clips. Add --judge to train a judge on them.")
     else:
         chosen |= {"size": parse_size(size)} if size is not None else {}
         chosen |= {"task": task.lower()} if task else {}

@@ -27,6 +27,8 @@ class Checkpoint:
     folder: Path
     #: All that the weights depend on, by the names that a user knows, such as `rank=`.
     identity: Mapping[str, Any]
+    #: The file that the run is for. Without a state, nothing shows that it is this run's to replace.
+    result: str = LORA
 
     @property
     def path(self) -> Path:
@@ -43,10 +45,11 @@ class Checkpoint:
         return losses
 
     def _saved_losses(self) -> list[float]:
-        if (self.folder / LORA).exists() and not self.path.exists():
+        further = "; `from_lora=` trains a LoRA further" if self.result == LORA else ""
+        if (self.folder / self.result).exists() and not self.path.exists():
             raise TrainingError(
-                f"{self.folder} holds {LORA}, but no {STATE} to resume from. Choose another output folder; "
-                "`from_lora=` trains that LoRA further."
+                f"{self.folder} holds {self.result}, but no {STATE} to resume from. Choose another output "
+                f"folder{further}."
             )
         if not self.path.exists():
             return []
@@ -56,7 +59,7 @@ class Checkpoint:
         except (SafetensorError, OSError, KeyError, TypeError, ValueError) as error:
             raise TrainingError(
                 f"{self.path} is not the state of a training run, or is damaged. Choose another output "
-                f"folder; `from_lora=` carries on from a {LORA}."
+                f"folder{further}."
             ) from error
         if changes := [
             f"{name} was {was}, and is now {value}"

@@ -2,7 +2,7 @@
 
 import logging
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -126,7 +126,7 @@ def finetune_judge(
         schedule = Schedule(len(examples), batch_size * accumulation * processes.num_processes, seed)
         last = steps or recipe.epochs * schedule.steps_per_epoch
         card = JudgeCard(source, instrument_name(source), picture_side)
-        checkpoint = Checkpoint(folder, _identity(examples, card, recipe, schedule, last))
+        checkpoint = Checkpoint(folder, _identity(examples, card, recipe, schedule, last), ADAPTER)
         checkpoint.losses()  # all that can be refused without the model is, before it is downloaded
         check_output(folder, by=COMMAND, names=[ADAPTER, ADAPTER_CONFIG, CARD])
         if last < _FEW_STEPS and steps is None:
@@ -149,13 +149,13 @@ def finetune_judge(
                 checkpoint.restore(learner.weights, learner.optimizer)
             processes.wait_for_everyone()
             if first and processes.is_main_process:  # it may have been stopped just after its checkpoint
-                _export(checkpoint, learner, card)
+                _export(checkpoint, learner, replace(card, steps_left=last - first))
             for step in progress.steps(range(first, last), "Training"):
                 batch = [examples[schedule.example_at(position)] for position in schedule.positions(step)]
                 losses.append(learner.step(batch, step, recipe.rate_at(step, last)))
                 if processes.is_main_process and (len(losses) % save_every == 0 or len(losses) == last):
                     checkpoint.save(learner.weights, learner.optimizer, losses)
-                    _export(checkpoint, learner, card)
+                    _export(checkpoint, learner, replace(card, steps_left=last - len(losses)))
         except torch.OutOfMemoryError as error:
             raise TrainingError(
                 f"{place} has too little memory. Trade `batch_size=` for `accumulation=`, or give a smaller "
@@ -207,10 +207,9 @@ def _identity(
 
 
 def _load(card: JudgeCard, place: str, examples: list[Example]) -> tuple[Any, Prompter]:
-    what = f"The model {card.model}"
     cure = "Give the hub name or the folder of a transformers video-language model."
     longest = max(examples, key=lambda example: len(example.question))
-    with loading(what, cure):
+    with loading("model", card.model, cure):
         prompter = Prompter(card.model, card.picture_side)
         prompt = prompter.about_pictures([longest.question], [longest.read_picture()])["input_ids"]
     if (length := prompt.shape[1] + len(prompter.reply_tokens(longest.answer))) > LONGEST_EXAMPLE:
@@ -220,7 +219,7 @@ def _load(card: JudgeCard, place: str, examples: list[Example]) -> tuple[Any, Pr
         )
     # Without scaling the loss, float16 would lose small gradients.
     dtype = torch.bfloat16 if precision(place) == torch.bfloat16 else torch.float32
-    with loading(what, cure):
+    with loading("model", card.model, cure):
         network = whole_model(AutoModelForImageTextToText, card.model, device=place, dtype=dtype)
     remember_features(network, card.model_name)
     return network, prompter

@@ -35,7 +35,7 @@ class Backbone:
             f"Give the hub name or the folder of a network such as {DEFAULT_VIDEO_BACKBONE} for "
             f"`video_backbone=`, or {DEFAULT_FRAME_BACKBONE} for either that or `frame_backbone=`."
         )
-        with loading(f"The backbone {source}", cure):
+        with loading("backbone", source, cure):
             config = AutoConfig.from_pretrained(source, trust_remote_code=False)
             config = getattr(config, "vision_config", config)
             self.sees_video = hasattr(config, "num_frames")

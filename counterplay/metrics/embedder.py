@@ -25,7 +25,7 @@ class Embedder:
 
         source = str(name or DEFAULT_EMBEDDER)
         cure = "Give the hub name or the folder of a SigLIP2 model, such as google/siglip2-base-patch16-224."
-        with loading(f"The embedder {source}", cure):
+        with loading("embedder", source, cure):
             config = AutoConfig.from_pretrained(source, trust_remote_code=False)
             self._processor = AutoImageProcessor.from_pretrained(source, trust_remote_code=False)
             tower = getattr(config, "vision_config", config)  # the text tower is most of the file

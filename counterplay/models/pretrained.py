@@ -1,5 +1,6 @@
 """Loading a transformers model from the hub or a folder, and naming it."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,7 +22,7 @@ def instrument_name(source: str) -> str:
 
 
 @contextmanager
-def loading(what: str, cure: str) -> Iterator[None]:
+def loading(role: str, source: str, cure: str) -> Iterator[None]:
     import transformers
 
     transformers.logging.set_verbosity_error()
@@ -29,8 +30,17 @@ def loading(what: str, cure: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # the hub, the network and the weight readers each have their own errors
-        failure = InstrumentError(f"{what} could not be loaded: {first_line(error)}. {cure}")
+        cause = _folders_fault(source) or first_line(error)
+        failure = InstrumentError(f"The {role} {source} could not be loaded: {cause}. {cure}")
         raise broken_library(error) or failure from error
+
+
+def _folders_fault(source: str) -> str | None:
+    """transformers takes a missing folder for a bad hub name, and an empty one for an unknown model."""
+    if Path(source).is_dir():
+        return None if any(Path(source).glob("*config.json")) else "the folder has no config.json"
+    is_hub_name = re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", source)
+    return None if is_hub_name or Path(source).exists() else "there is no such folder"
 
 
 def whole_model(model_class: Any, source: str, *, device: str | None = None, **options: Any) -> Any:

@@ -8,7 +8,7 @@ from PIL import Image as Pillow
 from PIL import ImageDraw
 
 from counterplay.core.arrays import Array, Boxes, Image
-from counterplay.core.boxes import share_inside
+from counterplay.core.boxes import intersections, share_inside
 from counterplay.core.pictures import size_of
 from counterplay.overlays.fonts import font_for, legible
 
@@ -25,6 +25,7 @@ _SHIFT = 3
 _POINTS = 13
 #: Where a label may go, and how many such steps it takes rather than hide a whole player.
 _STEPS, _HIDING = np.array([(aside, -up) for up in range(6) for aside in (0, -1, 1)]), 6
+_NO_BOXES = np.zeros((0, 4))
 
 
 def unit(picture: Image) -> float:
@@ -53,10 +54,10 @@ def draw_box(picture: Image, box: Boxes, colour: Colour, *, weight: int = 1) -> 
     cv2.rectangle(picture, (left, top), (right, bottom), colour, round(weight * unit(picture)))
 
 
-def draw_marks(picture: Image, marks: list[Mark], *, weight: int = 1) -> None:
+def draw_marks(picture: Image, marks: list[Mark], *, weight: int = 1, clear: Boxes = _NO_BOXES) -> None:
     """Boxes with labels above, `weight` times as bold as usual.
 
-    In a crowd a label gives way, and has a line down to its box.
+    In a crowd, or before what must stay `clear`, a label gives way, and has a line down to its box.
     """
     boxes, placed = np.reshape([box for box, _, _ in marks], (-1, 4)), np.zeros((len(marks), 2))
     line = weight * unit(picture)
@@ -70,6 +71,7 @@ def draw_marks(picture: Image, marks: list[Mark], *, weight: int = 1) -> None:
         is_taken = (
             (np.abs(spots[:, None] - placed[:index]) <= (size + sizes[:index]) / 2).all(axis=2).any(axis=1)
         )
+        is_taken |= intersections(clear, covers[:, None]).any(axis=1)
         hidden = share_inside(boxes, covers[:, None]).sum(axis=1)
         costs = np.abs(_STEPS).sum(axis=1) + _HIDING * hidden + 100 * (is_taken | (spots[:, 1] < spacing[1]))
         placed[index] = spots[costs.argmin()]

@@ -7,7 +7,8 @@ from typing import Any
 from counterplay.core.arrays import Image
 from counterplay.core.errors import ScoringError, TrainingError, VideoError
 from counterplay.io.pictures import read_picture
-from counterplay.questions.files import BENCHMARK, as_text, picture_inside, read_rows
+from counterplay.questions.files import BENCHMARK, SHAREGPT, as_text, check_truth, picture_inside, read_rows
+from counterplay.results.catalogue import SPATIAL_CATEGORIES
 
 #: Stands in a ShareGPT turn where the picture is shown.
 _PICTURE_MARK = "<image>"
@@ -43,8 +44,8 @@ def conversation(picture: str, question: str, answer: str) -> dict[str, object]:
 
 
 def read_examples(source: Path) -> list[Example]:
-    """From a file, or from every benchmark file in a folder and those below it."""
-    files = sorted(source.rglob(BENCHMARK)) if source.is_dir() else [source]
+    """From a file, or from every benchmark file in a folder and those below it, or else from an export."""
+    files = sorted(source.rglob(BENCHMARK)) or sorted(source.glob(SHAREGPT)) if source.is_dir() else [source]
     # Hidden folders hold the drafts of runs that were killed.
     files = [file for file in files if not any(part[0] == "." for part in file.relative_to(source).parts)]
     if not files:
@@ -85,4 +86,6 @@ def _example(row: Any, file: Path, place: str) -> Example:
         raise TrainingError(
             f"{place}: its {'answer' if question else 'question'} is empty. Write it, or take the entry out."
         )
+    if row.get("category") in list(SPATIAL_CATEGORIES):  # its judge would learn replies that score 0
+        check_truth(answer, place)
     return Example(picture_inside(file.parent, picture, place), question, answer, file, place)

@@ -79,6 +79,23 @@ def write_json(path: Path, content: object) -> None:
     path.write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
 
 
+def check_truth(answer: Any, place: str) -> None:
+    truth = parsed(as_text(answer))
+    if truth is None or (isinstance(truth, float) and not math.isfinite(truth)):
+        raise ScoringError(
+            f"{place}: the true answer is {answer!r}. Write it like 8.04, B or (3.35, 2.92, 0.99)."
+        )
+
+
+def benchmark_in(path: Path) -> Path:
+    """The file itself, or that of one folder of questions."""
+    if not path.is_dir():
+        return path
+    if not (path / BENCHMARK).exists() and (below := min(path.glob(f"*/{BENCHMARK}"), default=None)):
+        raise ScoringError(f"{path} holds folders of questions. Give one of them, such as {below.parent}.")
+    return path / BENCHMARK
+
+
 def _check_belongs(row: dict[str, Any], entry: SpatialQuestion, place: str) -> None:
     for key in ("image_id", "question", "category", "answer"):
         given, expected = as_text(row.get(key, "")), getattr(entry, key)
@@ -100,11 +117,7 @@ def _entry(row: Any, place: str) -> SpatialQuestion:
         raise ScoringError(
             f"{place}: the category is {row['category']!r}. Choose from: {', '.join(SPATIAL_CATEGORIES)}."
         )
-    truth = parsed(texts["answer"])
-    if truth is None or (isinstance(truth, float) and not math.isfinite(truth)):
-        raise ScoringError(
-            f"{place}: the true answer is {row['answer']!r}. Write it like 8.04, B or (3.35, 2.92, 0.99)."
-        )
+    check_truth(row["answer"], place)
     return SpatialQuestion(**texts, vlm_answer=_reply(row))
 
 

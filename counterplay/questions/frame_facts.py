@@ -7,8 +7,8 @@ from random import Random
 import numpy as np
 
 from counterplay.bodies.fitting import Fit
-from counterplay.core.arrays import Array, Boxes
-from counterplay.core.boxes import at_border, feet
+from counterplay.core.arrays import Array, Boxes, Mask
+from counterplay.core.boxes import at_border, feet, share_inside
 from counterplay.core.tracks import Tracks
 from counterplay.courts.calibration.cameras import Calibration
 from counterplay.courts.flight import point_above
@@ -19,6 +19,8 @@ from counterplay.questions.players import Player, Standing, Subject
 _SLACK_METRES, _SLACK_PIXELS = 0.15, 1.5
 #: A box whose top is lower or higher than this is not that of a whole, upright person.
 _STATURES = (1.3, 2.5)
+#: The share of a box that nearer people's boxes may cover.
+_MOST_COVERED = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +51,7 @@ class FrameFacts:
         present, ball = players.at(frame), ball[ball.seen].sorted()
         corners = present.pixels(calibration.size)
         boxes = dict(zip(present.id.tolist(), corners, strict=True))
-        whole = present[present.seen & ~at_border(corners, calibration.size)].ids
+        whole = present[present.seen & ~at_border(corners, calibration.size) & ~_is_hidden(corners)].ids
         placed = {each: _standing(calibration, frame, boxes[each], paths[each][frame]) for each in whole}
         standing = {number: each for number, each in placed.items() if each}
         pixels = ball.pixels(calibration.size).reshape(-1, 2, 2).mean(axis=1)
@@ -88,6 +90,11 @@ def doubt_at(calibration: Calibration, frame: int, point: Array) -> float:
     """How far off something that was found over this place may be, in metres."""
     farther = calibration.locate(frame, calibration.project(frame, point[:2]) - [0, _SLACK_PIXELS])
     return _SLACK_METRES + float(np.linalg.norm(farther - point[:2]))
+
+
+def _is_hidden(boxes: Boxes) -> Mask:
+    is_nearer = boxes[:, 3] > boxes[:, None, 3]
+    return (share_inside(boxes[:, None], boxes) * is_nearer).sum(axis=1) > _MOST_COVERED
 
 
 def _standing(calibration: Calibration, frame: int, box: Boxes, place: Array) -> Standing | None:

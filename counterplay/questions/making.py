@@ -42,8 +42,10 @@ _LEAST_SIDE = 1280
 _TRIES = 4
 _PER_CATEGORY = 10
 #: A judge sees the picture shrunk, so the marks get a step bolder for each such share of its longer side that
-#: a typical player is tall. A number then stays within a third of their height.
-_BOLDER_EACH, _BOLDEST = 0.04, 3
+#: a typical player is tall. Many players share the steps, since large numbers would hide a crowd.
+_BOLDER_EACH, _BOLDEST, _BOLDNESS_FOR_ALL = 0.04, 3, 12
+#: In body heights round the ball's centre, which no number covers.
+_BALL_ROOM = 0.1
 
 log = logging.getLogger(__name__)
 
@@ -165,6 +167,11 @@ def write_picture(path: Path, frame: Image, facts: FrameFacts) -> None:
     scale = max(1, _LEAST_SIDE / max(size_of(frame)))
     picture = resized(frame, scaled_size(size_of(frame), scale)).copy()
     marks = [(box * scale, str(number), WHAT_IF) for number, box in facts.boxes.items()]
-    tall = np.median([box[3] - box[1] for box, _, _ in marks] or [0]) / max(size_of(picture))
-    draw_marks(picture, marks, weight=int(np.clip(tall / _BOLDER_EACH, 1, _BOLDEST)))
+    tall = np.median([box[3] - box[1] for box, _, _ in marks] or [0])
+    weight = min(
+        tall / max(size_of(picture)) / _BOLDER_EACH, _BOLDEST, _BOLDNESS_FOR_ALL / max(len(marks), 1)
+    )
+    centre = np.reshape([] if facts.ball_pixel is None else facts.ball_pixel * scale, (-1, 2))
+    ball = np.hstack([centre - _BALL_ROOM * tall, centre + _BALL_ROOM * tall])
+    draw_marks(picture, marks, weight=max(int(weight), 1), clear=ball)
     path.write_bytes(encode_jpeg(picture, quality=95))

@@ -11,9 +11,9 @@ from counterplay.io.digests import short_digest
 from counterplay.io.outputs import check_output, output_file
 from counterplay.metrics.spatial import answer_score, is_in_form, mean_scores
 from counterplay.questions.files import (
-    BENCHMARK,
     REPLY,
     SpatialQuestion,
+    benchmark_in,
     read_entries,
     with_answers,
     write_json,
@@ -54,7 +54,7 @@ def score_questions(
         raise ScoringError("Give `answers=` or `judge=`, not both.")
     if judge_model and not judge:
         raise ScoringError("`judge_model=` is only for `judge=`. Leave it out.")
-    path = Path(questions) / BENCHMARK if Path(questions).is_dir() else Path(questions)
+    path = benchmark_in(Path(questions))
     source, entries = Path(answers or path), read_entries(path)
     inputs = [path, source, judge]
     if output and judge:

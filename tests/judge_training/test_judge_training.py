@@ -71,7 +71,7 @@ def learner_of(source, **options):
     )
 
 
-def test_a_stopped_run_resumes_bit_for_bit(train, unbroken, tmp_path):
+def test_a_stopped_run_resumes_bit_for_bit(train, unbroken, tmp_path, caplog):
     def stop(label, done, total):
         if (label, done) == ("Training", 3):
             raise Cancelled
@@ -79,6 +79,8 @@ def test_a_stopped_run_resumes_bit_for_bit(train, unbroken, tmp_path):
     with reporting_to(stop), pytest.raises(Cancelled):
         train(tmp_path, save_every=2)
     assert (tmp_path / FILES[1]).read_bytes() != (unbroken / FILES[1]).read_bytes()
+    load_judge(tmp_path)
+    assert "has 2 steps left" in caplog.text
     resumed = train(tmp_path)
     assert (resumed.resumed_from, resumed.steps) == (2, 4)
     for name in FILES:
@@ -175,6 +177,20 @@ def test_a_users_adapter_is_not_replaced(train, tmp_path):
     assert (tmp_path / FILES[1]).read_text() == "mine"
 
 
+def test_a_judge_whose_state_was_deleted_is_not_trained_over(train, unbroken, tmp_path):
+    copy = shutil.copytree(unbroken, tmp_path / "judge")
+    (copy / FILES[0]).unlink()
+    with pytest.raises(CounterplayError, match=r"but no state\.safetensors to resume from"):
+        train(copy, rank=2)
+    assert (copy / FILES[1]).read_bytes() == (unbroken / FILES[1]).read_bytes()
+
+
+def test_a_mistyped_or_empty_folder_is_named_as_such(tmp_path):
+    for folder, named in [(tmp_path / "judeg", "no such folder"), (tmp_path, "has no config.json")]:
+        with pytest.raises(CounterplayError, match=named):
+            load_judge(folder)
+
+
 def test_bad_data_is_named_before_training(train, tmp_path):
     quiz = tiny.write_questions(tmp_path / "quiz")
     entries = json.loads((quiz / "benchmark.json").read_text())
@@ -217,6 +233,7 @@ def test_the_command(smol, quiz, tmp_path):
         (["--judge", "--picture-side", 100], "--picture-side is 100. Give a multiple of 64"),
         (["--judge", "--rank", 0], "--rank is 0"),
         (["--picture-side", 64], "only for --judge"),
+        ([], "Add --judge"),
     ]:
         assert (result := run(*words)).exit_code == 2
         assert named in result.stderr

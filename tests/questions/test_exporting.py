@@ -3,7 +3,7 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from counterplay import CounterplayError, export_questions
+from counterplay import CounterplayError, export_questions, score_questions
 from counterplay.cli import app
 from counterplay.questions.examples import read_examples
 from tests.judge_training.tiny import write_questions
@@ -49,6 +49,7 @@ def test_json_lines_as_windows_saves_them(tmp_path, encoding):
         ({"image_id": "../images/0.png"}, "there is no picture"),
         ({"image_id": "gone.png"}, "there is no picture gone.png"),
         ({"answer": " "}, "its answer is empty"),
+        ({"answer": "1.06 m"}, "Write it like 8.04"),
         ({"question": None}, "is not a question with its picture"),
     ],
 )
@@ -64,3 +65,10 @@ def test_a_bad_entry_is_named_and_nothing_is_written(tmp_path, change, message):
 def test_a_folder_without_questions_says_how_to_make_them(tmp_path):
     with pytest.raises(CounterplayError, match="counterplay questions make"):
         export_questions(tmp_path, tmp_path / "out")
+
+
+def test_an_export_can_be_read_back_but_a_folder_of_folders_is_not_scored(tmp_path):
+    quiz = write_questions(tmp_path / "train" / "quiz")
+    assert said(export_questions(quiz, tmp_path / "out").dataset_dir) == said(quiz)
+    with pytest.raises(CounterplayError, match=r"Give one of them, such as .*quiz"):
+        score_questions(quiz.parent)

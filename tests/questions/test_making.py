@@ -7,13 +7,15 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from counterplay import CounterplayError, Play, make_questions, score_method
+from counterplay import CounterplayError, Play, Tracks, make_questions, score_method
+from counterplay.core.boxes import feet
 from counterplay.courts.catalogue import court_named
 from counterplay.metrics.questions import read_questions
 from counterplay.metrics.spatial import answer_score
 from counterplay.questions import making
 from counterplay.questions.asking import zone_question
 from counterplay.questions.ball import ball_point
+from counterplay.questions.frame_facts import FrameFacts
 from counterplay.results.catalogue import SPATIAL_CATEGORIES
 from tests.questions.oracle import BALL, true_reply
 
@@ -161,3 +163,28 @@ def test_replacing_a_different_set_is_announced(match, calibrated_scene, tmp_pat
     for seed, announced in [(0, False), (0, False), (1, True)]:
         made_with(match.tracks.of(BALL), calibrated_scene, tmp_path, per_category=1, seed=seed)
         assert ("no longer fit" in caplog.text) == announced
+
+
+def facts_of(match, boxes, ball=()):
+    people = Tracks.from_pixels(0, np.arange(1, len(boxes) + 1), np.array(boxes, float), match.size)
+    paths = {
+        each: match.calibration.locate(0, feet(np.array(box, float)))[None]
+        for each, box in enumerate(boxes, 1)
+    }
+    found = Tracks.from_pixels(0, BALL, np.reshape(ball, (-1, 4)), match.size)
+    return FrameFacts.at(0, match.calibration, match.fps, people, paths, found)
+
+
+def test_someone_behind_another_is_boxed_but_not_asked_about(match):
+    box = match.tracks.players.at(0).pixels(match.size)[2]
+    facts = facts_of(match, [box, box - [1, 2, 1, 2], np.add(box, [40, 0, 40, 0])])
+    assert (list(facts.boxes), list(facts.standing)) == ([1, 2, 3], [1, 3])
+
+
+@pytest.mark.parametrize("tall", [14, 60])
+def test_no_number_covers_the_ball(match, tmp_path, tall):
+    facts = facts_of(match, [(200, 120, 220, 120 + tall)], [208, 114, 212, 118])
+    making.write_picture(tmp_path / "marked.jpg", np.zeros((240, 416, 3), np.uint8), facts)
+    marked = np.array(Image.open(tmp_path / "marked.jpg").resize(match.size))
+    assert marked[115:117, 209:211].max() < 60
+    assert (marked[:119].max(axis=2) > 150).sum() > 10  # the number is still shown

@@ -19,7 +19,7 @@ class LanguageJudge:
         cure = (
             "Give the hub name or the folder of a chat model, the URL of an endpoint, or a file of replies."
         )
-        with loading(f"The judge {source}", cure):
+        with loading("judge", source, cure):
             self._tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
             if not self._tokenizer.chat_template:
                 raise ValueError("it has no chat template")

@@ -1,5 +1,6 @@
 """A transformers video-language model as the judge."""
 
+import logging
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from transformers import AutoModelForImageTextToText
 
 from counterplay.core.arrays import Array, Image
 from counterplay.core.installation import check_extra
+from counterplay.core.wording import counted
 from counterplay.metrics.judges.base import NoAnswer
 from counterplay.metrics.judges.features import remember_features
 from counterplay.metrics.judges.prompter import Prompter
@@ -18,6 +20,8 @@ from counterplay.models.devices import first_line, probe_cuda
 from counterplay.models.pretrained import instrument_name, loading, whole_model
 
 _MOST_TOKENS = 4096
+
+log = logging.getLogger(__name__)
 
 
 class CutOff(NoAnswer):
@@ -47,7 +51,7 @@ class LocalJudge:
         if (Path(source) / CARD).is_file():
             check_extra("judges", "A trained judge")
             cure = f"Its {CARD} must name the model that it was trained on."
-        with loading(f"The judge {source}", cure):
+        with loading("judge", source, cure):
             card = JudgeCard.in_folder(Path(source))
             base, picture_side = (card.model, card.picture_side) if card else (source, picture_side)
             self._prompter = Prompter(base, picture_side)
@@ -78,6 +82,9 @@ class LocalJudge:
             raise ValueError(f"it has no {ADAPTER}")
         self._model = PeftModel.from_pretrained(self._model, folder).get_base_model().eval()
         self.name = card.judge_name(folder)
+        if card.steps_left:
+            notice = "The training of the judge %s has %s left. Repeat its command to finish it."
+            log.warning(notice, folder, counted(card.steps_left, "step"))
 
     def _reply(self, prompt: Callable[[], Any]) -> str:
         try:

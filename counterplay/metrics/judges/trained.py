@@ -18,15 +18,17 @@ class JudgeCard:
     #: Its `instrument_name`, by which a folder with other weights is noticed.
     model_name: str
     picture_side: int
+    #: Of its training. More than 0 if that was stopped, or is still going on.
+    steps_left: int = 0
 
     @classmethod
     def in_folder(cls, folder: Path) -> "JudgeCard | None":
         """None for any other model. Raises ValueError or OSError if the card is damaged."""
         if not (folder / CARD).is_file():
             return None
-        match parse_json(read_text(folder / CARD)):
+        match card := parse_json(read_text(folder / CARD)):
             case {"model": str(model), "model_name": str(name), "picture_side": int(side)} if side > 0:
-                return cls(model, name, side)
+                return cls(model, name, side, int(card.get("steps_left", 0)))
         raise ValueError(f"its {CARD} needs a model, a model_name and a picture_side above 0")
 
     def as_json(self) -> str:
