@@ -37,9 +37,3 @@ class Leaky(Frozen):
         if self._fails in moments:
             self._fails = self._fails.replace("once", "never")
             raise ConnectionRefusedError(f"402 for /{quote(KEY, safe='')}") from KeyError(KEY)
-
-
-def install(folder):
-    (package := folder / "leaky-1.dist-info").mkdir(parents=True)
-    (package / "METADATA").write_text("Metadata-Version: 2.1\nName: leaky\nVersion: 1\n")
-    (package / "entry_points.txt").write_text(f"[counterplay.generators]\nleaky = {__name__}:Leaky\n")

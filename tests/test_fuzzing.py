@@ -9,7 +9,7 @@ from counterplay.motion.resolve import resolve_players
 from tests.support.fuzz import Readers
 
 
-@pytest.mark.parametrize("cases", [40, pytest.param(300, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("cases", [40, pytest.param(300, marks=pytest.mark.thorough)])
 @pytest.mark.parametrize("kind", Readers.KINDS)
 def test_damage_gives_a_result_or_a_clear_error(match, calibrated_scene, tmp_path, kind, cases):
     readers = Readers(match, calibrated_scene, tmp_path)

@@ -70,6 +70,7 @@ def test_t7_trains_by_the_recipe_and_is_validated_into_the_store(cli, command):
     assert "another run: data was" in cli.refusal(*flags)
 
 
+@pytest.mark.thorough
 @pytest.mark.training
 def test_t8_starts_from_a_t7_lora_and_validation_leaves_its_weights_alone(cli, command):
     start = cli.answer(*command, "--rank", 2, "--steps", 1, "--val-clips", 0, "-o", "t7")["lora"]
@@ -221,6 +222,7 @@ def test_a_disk_too_small_for_the_cache_is_refused_before_any_encoding(cli, comm
     assert cli.answer(*flags, "--steps", 2, "-o", "run")["resumed_from"] == 1
 
 
+@pytest.mark.thorough
 @pytest.mark.training
 def test_validation_replaces_no_foreign_file_and_survives_a_kill_at_each_rename(cli, command):
     flags = [*command, "--detector", "blobs", "--steps", 1, "--rank", 1]

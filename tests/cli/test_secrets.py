@@ -21,10 +21,10 @@ import counterplay
 from counterplay.cli import app
 from counterplay.core import secrets
 from counterplay.results import Store
-from tests import leaky
 from tests.finetune.small_data import write_small_data
 from tests.judge_server import completion, server, waits  # noqa: F401
-from tests.leaky import KEY, MARK
+from tests.leaky import KEY, MARK, Leaky
+from tests.support import plugins
 
 # ruff: noqa: F811
 pytestmark = pytest.mark.filterwarnings("ignore:.*expires soon")
@@ -67,8 +67,15 @@ def holding_the_secret(folder):
     ]
 
 
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """Apart from the watched folder, since the generator's file holds its key."""
+    plugins.install(Leaky, folder := tmp_path_factory.mktemp("plugins"))
+    return folder
+
+
 @pytest.fixture
-def watch(cli, tmp_path, monkeypatch, caplog):
+def watch(cli, installed, tmp_path, monkeypatch, caplog):
     """The command line's folder, with a data set of two clips, and with the cache and the store in it."""
     for part, file in {
         "clips": "clip.mp4",
@@ -79,8 +86,7 @@ def watch(cli, tmp_path, monkeypatch, caplog):
         for clip in ("01", "02"):
             shutil.copy(file, home / f"{clip}{Path(file).suffix}")
     Path("ids.txt").write_text("01\n02\n")
-    leaky.install(tmp_path / "plugins")
-    monkeypatch.syspath_prepend(tmp_path / "plugins")
+    monkeypatch.syspath_prepend(installed)
     monkeypatch.setenv("COUNTERPLAY_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(secrets, "_protected", set())
     caplog.set_level(logging.DEBUG)
@@ -248,7 +254,7 @@ def test_python_and_notebooks(watch, blob_detector, capsys):
 
 @pytest.mark.ray
 @pytest.mark.thorough
-def test_rays_workers_and_logs(watch, tmp_path):
+def test_rays_workers_and_logs(watch, installed):
     pytest.importorskip("ray")
     program = (
         "from counterplay.cli import main; from counterplay.trackers import detectors; "
@@ -256,7 +262,7 @@ def test_rays_workers_and_logs(watch, tmp_path):
         "detectors.HubDetector = lambda name, device: BlobDetector(); "
         "main()"
     )
-    imports = os.pathsep.join(map(str, [Path(__file__).parents[2], tmp_path / "plugins"]))
+    imports = os.pathsep.join(map(str, [Path(__file__).parents[2], installed]))
     with tempfile.TemporaryDirectory() as logs:  # short, since Ray's sockets go there too
         result = subprocess.run(
             [sys.executable, "-c", program, *shlex.split(f"{BENCH} --set fails=once --workers 1 --json")],

@@ -161,7 +161,7 @@ def test_the_drawn_matchs_small_pitch_is_not_taken_for_a_full_one(scene):
         calibrate(scene, court="soccer")
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_track_calibrates_a_pan_and_never_replaces_the_users_own(tmp_path, caplog):
     views = [View("fiba", aim=(x, 1.5)) for x in np.linspace(5.5, 8.5, 16)]
     frames, boxes = [view.picture() for view in views], np.array([view.people() for view in views])

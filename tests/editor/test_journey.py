@@ -162,7 +162,10 @@ def journey(page, short_folder, short_match, downloads):
     return Journey(page, short_folder, short_match, downloads)
 
 
-@in_each_browser
+# The other tests of the page use Chromium.
+@pytest.mark.parametrize(
+    "browser", [pytest.param("chromium", marks=pytest.mark.thorough), "firefox"], indirect=True
+)
 def test_on_its_own_page(journey, page, short_folder):
     with ExitStack() as running:
 

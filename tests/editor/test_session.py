@@ -34,7 +34,9 @@ def test_a_drop_in_any_frame_is_the_same_ground_when_he_arrives(scene_folder, ca
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("scene_folder", ["folder", "calibrated_folder"])
+@pytest.mark.parametrize(
+    "scene_folder", ["folder", pytest.param("calibrated_folder", marks=pytest.mark.thorough)]
+)
 def test_any_strokes_leave_a_backed_up_play_that_undo_takes_apart(scene_folder, call, request):
     folder, random = request.getfixturevalue(scene_folder), np.random.default_rng(1)
     caller = call(folder)

@@ -8,7 +8,7 @@ import pytest
 
 from counterplay import CounterplayError, run_benchmark, score_method
 from counterplay.evaluate.bench_folders import BenchFolder
-from tests.support.witness import Journal, Witness
+from tests.support.witness import Journal
 
 pytestmark = pytest.mark.slow
 
@@ -51,7 +51,7 @@ def test_each_bad_clip_fails_with_its_reason_and_is_tried_again(bench, journal):
 
 def test_the_request_leads_to_no_later_frame(bench, monkeypatch):
     requests = []
-    monkeypatch.setattr(Witness, "generate", lambda self, request: requests.append(request) or [])
+    monkeypatch.setattr("witness.Witness.generate", lambda self, request: requests.append(request) or [])
     with pytest.raises(CounterplayError, match="gave no frames"):
         bench("00")
     assert requests[0].scene is requests[0].first_frame.base is None

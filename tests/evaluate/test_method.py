@@ -268,6 +268,7 @@ def test_the_real_clip_is_never_an_entry(score, data, videos):
     assert score(videos=videos, tracks=_true_tracks(data, videos)).kind == "sees_real_clip"
 
 
+@pytest.mark.thorough
 def test_scenes_are_a_reference_and_composite_is_ranked_apart(data, drawn, tmp_path):
     scene = track_clip(
         data / "T7/soccer/clips/01.mp4", tmp_path / "scenes" / "01", boxes=drawn[0].tracks.players

@@ -212,7 +212,7 @@ def test_equals_the_cosine_from_transformers(siglip, still):
     assert t8["siglip_sim"] == expected
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_falls_when_two_players_swap_kits(siglip, still):
     swapped = copy.deepcopy(still)
     for player, other in ((2, 7), (7, 2)):

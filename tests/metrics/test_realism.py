@@ -37,7 +37,7 @@ def true(scene):
         (fakes.cutout, "gait"),
         (fakes.rippled, "bodies"),
         pytest.param(fakes.flickering, "flicker", marks=pytest.mark.thorough),
-        (fakes.shuffled, "kits"),
+        pytest.param(fakes.shuffled, "kits", marks=pytest.mark.thorough),
         pytest.param(fakes.backwards, "gait", marks=pytest.mark.thorough),
     ],
 )

@@ -18,7 +18,13 @@ pytestmark = pytest.mark.slow
 #: Each writer is forked from one process that has imported the store, which takes longer than its work.
 PROCESSES = multiprocessing.get_context("forkserver")
 PROCESSES.set_forkserver_preload(
-    ["counterplay.results.store", "sqlalchemy.dialects.postgresql.psycopg", "psycopg"]
+    [
+        "counterplay.results.store",
+        "alembic.command",
+        "scipy.stats",
+        "sqlalchemy.dialects.postgresql.psycopg",
+        "psycopg",
+    ]
 )
 
 

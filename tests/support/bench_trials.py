@@ -16,7 +16,7 @@ from counterplay.io.boxes import write_boxes
 from counterplay.io.digests import digest_of
 from counterplay.io.video import write_video
 from counterplay.results import Store
-from tests.support import witness
+from tests.support import plugins, witness
 
 CLIPS = [f"{number:02}" for number in range(6)]
 COMMAND = (sys.executable, "-m", "counterplay")
@@ -33,7 +33,7 @@ def write_split(folder, frames):
         write_video(home / "clips" / f"{clip}.mp4", match.frames(), 10)
         write_video(home / "backgrounds" / f"{clip}.mp4", map(match.background, range(frames)), 10)
         write_boxes(home / "bboxes" / f"{clip}.txt", match.tracks.players)
-    witness.install(folder / "plugins")
+    plugins.install(witness.Witness, folder / "plugins")
 
 
 class Trial:

@@ -64,10 +64,3 @@ class Witness(Cutout):
             4, size=request.first_frame.shape, dtype=np.uint8
         )
         return (frame ^ grain for frame in super().generate(request))
-
-
-def install(folder):
-    """Offers the generator as `witness` to whoever has `folder` on the import path."""
-    (package := folder / "witness-1.dist-info").mkdir(parents=True)
-    (package / "METADATA").write_text("Metadata-Version: 2.1\nName: witness\nVersion: 1\n")
-    (package / "entry_points.txt").write_text(f"[counterplay.generators]\nwitness = {__name__}:Witness\n")

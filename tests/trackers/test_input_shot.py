@@ -422,6 +422,7 @@ def test_soccernets_referee_and_ball(tmp_path, empty):
     )
 
 
+@pytest.mark.thorough
 def test_a_thousand_ids_in_five_frames(tmp_path, empty):
     corners = np.tile(np.random.default_rng(0).uniform(0, 0.9, (200, 2)), (5, 1))
     crowd = Tracks(

@@ -40,6 +40,7 @@ def test_what_is_removed_covers_the_published_masks(tmp_path):
     assert share_of_picture < 0.3  # not by removing everything
 
 
+@pytest.mark.thorough
 @needs_clips
 def test_a_crowded_rebound_has_five_a_side(tmp_path):
     scene = track_clip(DATA / "clips" / "basketball_rebound.mp4", tmp_path)

@@ -177,7 +177,7 @@ class _Source:
     imports_by_name: bool
 
 
-@lru_cache(1024)
+@lru_cache(8192)  # a walk reads its files in the same order, so a smaller cache would never be hit
 def _read(content: bytes) -> _Source:
     imports, texts, by_name = set[str](), set[str](), False
     nodes: list[ast.AST] = []

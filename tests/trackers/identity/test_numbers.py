@@ -67,7 +67,7 @@ def test_found_players_get_their_numbers(drawn):
     assert all(number in (true, None) for true, number in given.items())
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_scoring_reads_no_numbers(drawn, monkeypatch):
     monkeypatch.setattr(pipeline, "with_numbers", lambda *_: pytest.fail("scores would depend on the extra"))
     assert len(track_players(Clip(drawn[1][:2], Fraction(FPS)), load_detector()).ids) > 5

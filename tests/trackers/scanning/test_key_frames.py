@@ -16,7 +16,7 @@ from counterplay.trackers.scanning.key_frames import scan
 from tests.support.data import hota
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_every_frame_is_seen_on_request(match, clip, blob_detector, tmp_path):
     tracks = track_clip(clip, tmp_path, detector=blob_detector, duration=2, every_frame=True).tracks.players
     true = match.tracks.players
