@@ -49,7 +49,7 @@ KINDS = {
 SIDE = 384
 RECIPE = {"rank": 8, "learning_rate": 7e-4, "batch_size": 3, "accumulation": 1, "save_every": 10}
 #: The untrained model may talk on, and its number comes early or never.
-MOST_TOKENS = 16
+MOST_TOKENS = 48
 
 
 def write_questions(split):
