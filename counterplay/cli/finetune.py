@@ -79,8 +79,6 @@ def finetune(
         _check_for_judge(data, toy, chosen)
     elif picture_side is not None:
         raise TrainingError("--picture-side is only for --judge. Give `size=` for the wan generator.")
-    from counterplay.questions.files import BENCHMARK
-
     if toy == (data is not None):
         raise TrainingError("Give a data set or --toy, one of the two.")
     if toy and chosen:
@@ -89,7 +87,7 @@ def finetune(
         result = asdict(counterplay.train_toy(output, seed=seed))
     elif judge:
         result = asdict(counterplay.finetune_judge(data, output, seed=seed, **chosen))
-    elif any(data.glob(BENCHMARK)) or any(data.glob(f"*/{BENCHMARK}")):
+    elif _holds_only_questions(data):
         raise TrainingError(f"{data} holds questions, and no clips. Add --judge to train a judge on them.")
     else:
         chosen |= {"size": parse_size(size)} if size is not None else {}
@@ -97,6 +95,12 @@ def finetune(
         result = asdict(counterplay.finetune_lora(data, output, seed=seed, **chosen))
     is_first = os.environ.get("RANK", "0") == "0"  # of several processes, one answers
     return (result, _table(result)) if is_first else None
+
+
+def _holds_only_questions(data: Path) -> bool:
+    from counterplay.questions.files import BENCHMARK
+
+    return any([*data.glob(BENCHMARK), *data.glob(f"*/{BENCHMARK}")]) and not any(data.rglob("*.mp4"))
 
 
 def _check_for_judge(data: Path | None, toy: bool, chosen: dict[str, Any]) -> None:
