@@ -2,8 +2,8 @@
 
 python -m benchmarks.trained_judge [seen] [blind] [untrained]
 
-It takes about two hours of one core, keeps its files in runs/trained_judge, and resumes if it is stopped.
-Naming judges runs only those, so that two cores can share the work.
+It takes about two and a half hours of one core, keeps its files in runs/trained_judge, and resumes if it is
+stopped. Naming judges runs only those, so that two cores can share the work.
 
 The test is cut to fit that time. A picture is a close shot of one to four players, seen at 384 pixels. It
 gets a question of each of three categories. The answers come from the drawn truth, and distances to train on
