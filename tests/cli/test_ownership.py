@@ -170,7 +170,7 @@ def test_a_kill_at_each_rename_leaves_the_old_or_the_new_and_the_next_run_clears
         assert not leftovers(OUT)
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_the_demo_recovers_from_kills_and_keeps_an_edited_play(cli, short_match, monkeypatch):
     monkeypatch.setattr(demo, "DrawnMatch", lambda: short_match)
     OUT.mkdir()

@@ -59,7 +59,6 @@ def test_warnings_and_errors_reach_the_driver_as_they_were(pool, caplog):
         list(pool.map(Grumbling(), ["full"], ""))
 
 
-@pytest.mark.thorough
 def test_score_is_the_same(pool, trials, blob_detector, cache, tmp_path):
     (tmp_path / "ids.txt").write_text("00\n01\n")
     options = {"baseline": "cutout", "metrics": ["tracking"], "detector": blob_detector, "exhibits": 0}

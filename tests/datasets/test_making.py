@@ -153,7 +153,6 @@ def test_boxes_backgrounds_and_goals_agree_with_the_drawn_truth(made, matches):
     assert np.mean(left_over) < 0.3
 
 
-@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("task", "key"), [("t7", "holistic_video_miou_mean"), ("t8", "last_frame_miou_mean")]
 )
@@ -186,7 +185,6 @@ def test_finetune_takes_it(made, small_wan, blob_detector, tmp_path, monkeypatch
     assert np.isfinite(done.loss)
 
 
-@pytest.mark.thorough
 def test_a_run_killed_at_any_rename_ends_the_same_without_redoing_clips(run, make, videos, tracked):
     made, ruins, _ = run
     # The first video takes every kind of step, and tracking the others again would only take time.

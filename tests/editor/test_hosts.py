@@ -83,7 +83,6 @@ def tell_the_story(hand, folder, match, narrow):
     assert hand.editor.locator("img, [onclick]").count() == 0
 
 
-@pytest.mark.thorough
 def test_through_the_command(page, folder, match):
     with edit_command(folder) as (address, process):
         page.goto(address)

@@ -96,7 +96,7 @@ def test_marks_outlast_the_choice_of_another_sport_and_a_restart(call, folder, m
     assert [path.name for path in folder.glob("clicked*")] == ["clicked-points.json"]
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_a_bad_fit_is_not_used_unless_forced_and_then_is_doubted_until_it_is_undone(
     call, short_folder, short_match
 ):

@@ -87,7 +87,7 @@ def short(match, clip, tmp_path):
     return track_clip(clip, tmp_path / "scene", boxes=true[true.frame < 2], duration=2 / match.fps).folder
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_a_kill_at_any_rename_leaves_the_old_calibration_and_overlay_or_the_new(match, short, tmp_path):
     def contents(folder):
         Scene(folder)
@@ -104,7 +104,7 @@ def test_a_kill_at_any_rename_leaves_the_old_calibration_and_overlay_or_the_new(
         assert (contents(state), leftovers(state)) == (new, [])
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_a_calibration_with_no_ledger_is_kept_against_a_bad_fit_and_replaced_by_a_good(match, short):
     write_calibration(short / "calibration.json", match.calibration.of_frames(np.arange(2)))
     (short / "calibration.old.json").write_text("mine")
