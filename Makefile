@@ -4,8 +4,8 @@ LOWEST ?= .venv-lowest
 PIP_FLAGS ?=
 PYTEST := pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 # The front ends, the jobs that span packages, and whatever imports torch or kloppy.
-NOT_QUICK := cli cluster compatibility datasets editor finetune matches mending notebook recordings \
-	simulate/wan sweeps talk training workflows
+NOT_QUICK := answering cli cluster compatibility conditioning datasets editor finetune gpu_check \
+	judge_training matches mending notebook recordings simulate/wan sweeps talk training workflows
 
 .PHONY: demo test thorough quick lowest lint docs
 

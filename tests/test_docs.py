@@ -71,6 +71,7 @@ def test_the_reference_has_all_that_the_package_exports():
     assert {f"counterplay.{name}" for name in counterplay.__all__} <= set(PUBLIC)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", _NAMES)
 def test_public_names_are_documented(name):
     public = pkgutil.resolve_name(name)

@@ -88,6 +88,7 @@ def found_in(view, people=None, **options):
     return find_cameras([frame], Camera.fixed(SIZE, 1), **options).cameras
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["soccer", "nba", "fiba", "ncaa", "nhl"])
 def test_the_court_is_told_and_its_camera_found(name):
     cameras = found_in(view := View(name))

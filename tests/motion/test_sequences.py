@@ -131,6 +131,7 @@ def test_two_may_mark_each_other_at_different_times(calibrated_scene):
     assert np.linalg.norm(paths[7][44] - elsewhere[7][44]) > 0.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(40))
 def test_no_move_starts_with_a_jump(match, calibrated_scene, seed):
     rng = random.Random(seed)

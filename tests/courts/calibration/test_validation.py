@@ -61,6 +61,7 @@ def test_one_badly_placed_point_of_a_few_is_named(name):
         fit_points(shifted(marks(CAMERA, SIX, noise=0.2), name, [30, -40]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("count", [5, 6])
 def test_a_right_mark_is_never_blamed_for_a_wrong_one(match, count):
     rng, lines = np.random.default_rng(count), VisibleLines({0: match.frame(0)}, "soccer")

@@ -14,6 +14,7 @@ from counterplay.trackers import ObjectClass, load_detector
 from counterplay.trackers.workers import tracking_instruments
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [(416, 240), (833, 479), (2560, 1440)], ids=str)
 def test_people_and_the_ball_are_found_at_any_size(size):
     match = DrawnMatch(seed=2, size=size, frames=1)
