@@ -3,9 +3,9 @@ BIN := .venv/bin
 LOWEST ?= .venv-lowest
 PIP_FLAGS ?=
 PYTEST := pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
-# The front ends, the jobs that span packages, and whatever imports torch or kloppy.
-NOT_QUICK := answering cli cluster compatibility conditioning datasets editor finetune gpu_check \
-	judge_training matches mending notebook recordings simulate/wan sweeps talk training workflows
+# The front ends, the jobs that span packages or need a whole scene, and whatever imports torch or kloppy.
+NOT_QUICK := answering cli cluster commentary compatibility conditioning datasets editor finetune gpu_check \
+	judge_training matches mending notebook questions recordings simulate/wan sweeps talk training workflows
 
 .PHONY: demo test thorough quick lowest lint docs
 
