@@ -12,7 +12,7 @@ from counterplay.courts.model import Court
 from counterplay.motion.ball.holders import NOBODY
 from counterplay.motion.ball.trajectory import BallScript, Kick
 from counterplay.motion.field import Field
-from counterplay.motion.forecasting.window import NO_TEAM
+from counterplay.motion.forecasting.window import team_numbers
 from counterplay.motion.sides import own_goals
 
 
@@ -55,7 +55,7 @@ class Passage:
             fps=scene.fps,
             court=field.court,
             ids=np.array(ids),
-            teams=_teams([person.team for person in people]),
+            teams=team_numbers([person.team for person in people]),
             keepers=np.array([person.goalkeeper for person in people]),
             places=np.stack([paths[each] for each in ids], axis=1),
             ball=ball.points if ball else np.full((scene.frame_count, 3), np.nan),
@@ -67,7 +67,7 @@ class Passage:
             goals=own_goals(
                 field.court,
                 np.stack([field.real_paths[each] for each in real], axis=1),
-                _teams([scene.teams[each] for each in real]),
+                team_numbers([scene.teams[each] for each in real]),
                 np.array([scene.manifest.people[each].goalkeeper for each in real]),
             ),
         )
@@ -76,7 +76,3 @@ class Passage:
     def columns(self) -> dict[int, int]:
         """Each id's place along the players' axis."""
         return {player: column for column, player in enumerate(self.ids.tolist())}
-
-
-def _teams(teams: list[int | None]) -> Array:
-    return np.array([team if team in (0, 1) else NO_TEAM for team in teams])

@@ -12,6 +12,7 @@ import numpy as np
 from counterplay.bodies.storage import Bodies
 from counterplay.conditioning import Play
 from counterplay.core.arrays import Image
+from counterplay.core.boxes import heights
 from counterplay.core.errors import ScoringError
 from counterplay.core.notices import warning_once
 from counterplay.core.pictures import resized, scaled_size, size_of
@@ -167,7 +168,7 @@ def write_picture(path: Path, frame: Image, facts: FrameFacts) -> None:
     scale = max(1, _LEAST_SIDE / max(size_of(frame)))
     picture = resized(frame, scaled_size(size_of(frame), scale)).copy()
     marks = [(box * scale, str(number), WHAT_IF) for number, box in facts.boxes.items()]
-    tall = np.median([box[3] - box[1] for box, _, _ in marks] or [0])
+    tall = np.median([float(heights(box)) for box, _, _ in marks] or [0.0])
     weight = min(
         tall / max(size_of(picture)) / _BOLDER_EACH, _BOLDEST, _BOLDNESS_FOR_ALL / max(len(marks), 1)
     )

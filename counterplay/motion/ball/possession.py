@@ -13,7 +13,7 @@ from counterplay.core.tracks import Tracks
 from counterplay.courts.perspective import BODY_HEIGHT
 from counterplay.motion.ball.holders import NOBODY, likeliest_holders, moves_along
 from counterplay.motion.field import Field
-from counterplay.motion.forecasting.window import NO_TEAM
+from counterplay.motion.forecasting.window import team_numbers
 from counterplay.motion.sides import defenders
 from counterplay.scene.folder import Scene
 from counterplay.trackers.scenery.surface import ground_colour, is_grass, is_ice
@@ -54,7 +54,7 @@ class Possession:
         sport = field.court.sport if field.court else sport
         in_hands = sport.lower() in _HAND_SPORTS if sport else _seems_handled(scene, offsets)
         steadied = projected(scene.ground.camera.to_reference, centres) / np.nanmedian(heights(players))
-        teams = np.array([NO_TEAM if (team := scene.teams[each]) is None else team for each in scene.players])
+        teams = team_numbers([scene.teams[each] for each in scene.players])
         defends = _defenders(field, teams) if in_hands else False
         rows = likeliest_holders(offsets, steadied, teams, defends, scene.fps, in_hands=in_hands)
         holders = np.append(scene.players, NOBODY)[rows]
@@ -95,7 +95,7 @@ def _seems_handled(scene: Scene, offsets: Array) -> bool:
 
     A dribble is often at the feet, so on the floor of a hall far less will do.
     """
-    along, up = (np.abs(offsets[..., 0]) < 0.5) & (moves_along(offsets, scene.fps)), -offsets[..., 1]
+    along, up = (np.abs(offsets[..., 0]) < 0.5) & moves_along(offsets, scene.fps), -offsets[..., 1]
     floor = ground_colour(scene.frames[0])
     are_many = np.isfinite(up).sum(axis=0).max() > TUNING.most_in_a_hall  # for grass that is not green
     needed = 2 if is_grass(floor) or is_ice(floor) or are_many else TUNING.in_a_hall

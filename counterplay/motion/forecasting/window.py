@@ -50,3 +50,7 @@ def sampled(places: Array, frames: Array) -> Array:
     before, after = (np.clip(each(frames), 0, len(places) - 1).astype(int) for each in (np.floor, np.ceil))
     shares = np.where((frames < 0) | (frames > len(places) - 1), np.nan, frames - before)
     return places[before] + shares.reshape(-1, *[1] * (places.ndim - 1)) * (places[after] - places[before])
+
+
+def team_numbers(teams: list[int | None]) -> Array:
+    return np.array([team if team in (0, 1) else NO_TEAM for team in teams])
