@@ -1,4 +1,4 @@
-"""What the page shows and does while Python is behind, and what it says that a scene cannot do."""
+"""What the page does while Python or the browser is behind, and what it says that a scene cannot do."""
 
 import threading
 from functools import wraps
@@ -103,3 +103,18 @@ def test_only_the_gaps_in_the_ball_are_red_and_their_cause_is_in_sight(
     ]
     assert frames[-4:] == pytest.approx([20, 23, 38, 41], abs=0.3)
     assert min(red["y"] for red in reds) >= lane["y"] + lane["height"]
+
+
+def test_a_click_a_choice_or_a_key_changes_the_page_before_the_next_can_come(visit, page, folder):
+    hand = visit(folder)
+    page.evaluate("() => { window.requestAnimationFrame = () => 0; }")  # a browser too busy to paint
+    chosen = hand.editor.locator('[data-player="3"].cp-chosen')
+
+    hand.press("Mend tracks")
+    assert hand.button("Add a person").count() == 1
+    hand.press("Play")
+    assert hand.button("Add a person").count() == 0
+    hand.editor.get_by_label("Choose a player").select_option("3")
+    assert chosen.count() == 1
+    page.keyboard.press("Escape")
+    assert chosen.count() == 0

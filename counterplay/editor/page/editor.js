@@ -37,7 +37,8 @@ export class Editor {
 
   /** @type {(() => void)[]} */
   #watchers = [];
-  #drawing = false;
+  /** The browser's handle for the drawing that is due. @type {number | null} */
+  #drawing = null;
   /** @type {Map<string, (Chart & { picture: ImageBitmap }) | null>} */
   #charts = new Map();
   /** @type {Set<string>} */
@@ -80,13 +81,16 @@ export class Editor {
     this.#watchers.push(draw);
   }
 
+  /** Once before the browser next paints, however often it is asked for. */
   redraw() {
-    if (this.#drawing || this.closed) return;
-    this.#drawing = true;
-    requestAnimationFrame(() => {
-      this.#drawing = false;
-      this.#watchers.forEach((draw) => draw());
-    });
+    this.#drawing ??= requestAnimationFrame(() => this.redrawNow());
+  }
+
+  /** After a click or a key. Or the next one could go to a field or a button that is about to be replaced. */
+  redrawNow() {
+    if (this.#drawing !== null) cancelAnimationFrame(this.#drawing);
+    this.#drawing = null;
+    if (!this.closed) this.#watchers.forEach((draw) => draw());
   }
 
   /** @param {string} text @param {Message["kind"]} kind @param {Offer | null} offer */

@@ -40,8 +40,9 @@ export function listen(editor, keysNow) {
   root.addEventListener("click", (event) => {
     // A button that was clicked may go, or be disabled, and would take the focus with it.
     if (event.detail && isIn(event, "button")) root.focus({ preventScroll: true });
-    editor.redraw();
+    editor.redrawNow();
   });
+  root.addEventListener("change", (event) => isIn(event, "select") && editor.redrawNow());
   root.addEventListener("keydown", (event) => {
     const { ctrlKey, metaKey, shiftKey, altKey } = event;
     const [keys, target] = [keysNow(), /** @type {Field} */ (event.target)];
@@ -56,6 +57,6 @@ export function listen(editor, keysNow) {
     event.preventDefault();
     event.stopPropagation();
     keys[key]();
-    editor.redraw();
+    editor.redrawNow();
   });
 }
