@@ -10,6 +10,7 @@ from counterplay.core.boxes import at_border
 from counterplay.drawn import DrawnMatch
 from counterplay.questions.frame_facts import FrameFacts, doubt_at
 from counterplay.questions.players import Player, Subject
+from tests.support.cameras import rotation_towards
 
 SIZE, MOST_PLAYERS = (960, 540), 4
 _DRAWN_SIZE, _BALL = (1280, 720), 12
@@ -50,9 +51,7 @@ def _aimed(wide, frame, points, random):
     """The camera turned and zoomed to hold these points, off centre by chance, and its pixels' homography."""
     centre = wide.centres[frame]
     target = (points.min(axis=0) + points.max(axis=0)) / 2 + [*random.uniform(-1.5, 1.5, 2), 0]
-    ahead = (target - centre) / np.linalg.norm(target - centre)
-    right = np.cross(ahead, [0, 0, 1]) / np.hypot(*ahead[:2])
-    rotation = np.array([right, np.cross(ahead, right), ahead])
+    rotation = rotation_towards(target - centre)
     across, down, _ = np.abs((points - target) @ rotation.T).max(axis=0)
     width = max(_NARROWEST, 2 * across + _ROOM, (2 * down + _ROOM) * SIZE[0] / SIZE[1])
     focal = SIZE[0] * np.linalg.norm(target - centre) / (width * random.uniform(1, 1.3))

@@ -15,7 +15,6 @@ from collections import Counter
 from itertools import chain, islice
 from random import Random
 
-import numpy as np
 from num2words import num2words
 
 from benchmarks.verdicts import passage_of
@@ -28,14 +27,13 @@ from counterplay.motion.resolve import passages_of, resolve_play
 from counterplay.tactics.sports import sport_of
 from counterplay.tactics.verdict import first_change, moved_by
 from tests.commentary.oracle import disagreements, figures_of
-from tests.support.data import DATA, RUNS
+from tests.support.data import RUNS, nba_plays
 
 COMMENTARIES = 50
 
 
 def real_plays():
-    stored = np.load(DATA / "tracking/sportvu_val.npz")
-    passages = map(passage_of, np.split(stored["xy_cm"] / 100, stored["lengths"].cumsum()[:-1]))
+    passages = map(passage_of, nba_plays("val"))
     return ((each, events_of(each)) for each in passages)
 
 

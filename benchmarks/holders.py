@@ -11,9 +11,7 @@ All these plays end in a score. To show what it costs to favour the attack, as a
 run with the two teams' ends exchanged.
 """
 
-import os
 import sys
-from pathlib import Path
 
 import numpy as np
 from scipy.interpolate import make_interp_spline
@@ -22,6 +20,8 @@ from scipy.ndimage import gaussian_filter1d
 from counterplay.courts import court_named
 from counterplay.motion.ball.holders import NOBODY, likeliest_holders
 from counterplay.motion.sides import defenders
+from tests.support.cameras import rotation_towards
+from tests.support.data import nba_plays
 
 FPS, FRAMES, PLAYS = 15, 75, 120
 CAMERA, TALL, TEAMS = np.array([14.3, -20, 9]), 2.0, np.repeat([0, 1], 5)
@@ -42,9 +42,7 @@ def filmed(play, random):
     carried = random.choice([1.1, 1.4, 2.1], 5, p=[0.45, 0.4, 0.15])[(seconds // 2).astype(int)]
     heights = gaussian_filter1d(np.where(is_held & (seconds % 2 < 1.2), dribbled, carried), 0.7)
 
-    ahead = np.append(ball.mean(axis=0), 0) - CAMERA
-    right = np.cross(ahead, [0, 0, 1])
-    axes = np.array([each / np.linalg.norm(each) for each in (right, np.cross(ahead, right), ahead)])
+    axes = rotation_towards(np.append(ball.mean(axis=0), 0) - CAMERA)
 
     def pixels(ground, height):
         seen = (np.dstack([*ground.T, np.broadcast_to(height, ground.T[0].shape)]) - CAMERA) @ axes.T
@@ -59,8 +57,7 @@ def filmed(play, random):
 
 
 def plays(split):
-    stored = np.load(Path(os.environ["COUNTERPLAY_DATA"], f"tracking/sportvu_{split}.npz"))
-    every, random = np.split(stored["xy_cm"] / 100, stored["lengths"].cumsum()[:-1]), np.random.default_rng(0)
+    every, random = nba_plays(split), np.random.default_rng(0)
     return [filmed(play, random) for play in [each for each in every if len(each) > 52][:PLAYS]]
 
 

@@ -21,18 +21,13 @@ from counterplay.motion.passage import Passage
 from counterplay.motion.planner import Mover, plan_runs
 from counterplay.motion.reactions.reacting import react
 from counterplay.motion.sides import own_goals
-from tests.support.data import DATA
+from tests.support.data import nba_plays
 
 FPS = 1 / 0.12
 COURT = court_named("nba")
 TEAMS = np.array([0] * 5 + [1] * 5)
 #: Frames: about 1 s, and 4 s.
 PAST, AHEAD = 8, 33
-
-
-def plays_in(name):
-    with np.load(DATA / "tracking" / f"sportvu_{name}.npz") as data:
-        return np.split(data["xy_cm"] / 100, np.cumsum(data["lengths"])[:-1])
 
 
 def windows_of(plays, length, stride):
@@ -183,7 +178,7 @@ def main():
     parser.add_argument("--tune", action="store_true", help="use the training file's last 100 plays instead")
     parser.add_argument("--model", help="an ONNX file in place of the packaged network")
     chosen = parser.parse_args()
-    plays = plays_in("train")[-100:] if chosen.tune else plays_in("val")
+    plays = nba_plays("train")[-100:] if chosen.tune else nba_plays("val")
     accuracy(plays, chosen.model)
     responses(plays, 200, chosen.model)
     goal_runs(plays, 200, chosen.model)

@@ -7,10 +7,8 @@ The ball's height is not in the file: it is held by whoever is within 1 m of it 
 pass's rank is the share of the passer's other team-mates to whom the model finds it harder to pass.
 """
 
-import os
 import sys
 import time
-from pathlib import Path
 
 import numpy as np
 
@@ -26,6 +24,7 @@ from counterplay.tactics.passing import pass_chances, usual_flight, usual_rise
 from counterplay.tactics.sports import sport_of
 from counterplay.tactics.teams import velocities_at
 from counterplay.tactics.verdict import verdict_of
+from tests.support.data import nba_plays
 
 FPS = 1 / 0.12
 
@@ -64,9 +63,8 @@ def other_passes(passage: Passage, ball: Pass, team: int) -> np.ndarray:
 
 
 def real_plays() -> None:
-    stored = np.load(Path(os.environ["COUNTERPLAY_DATA"], "tracking/sportvu_val.npz"))
     made, ranks, values = [], [], []
-    for play in np.split(stored["xy_cm"] / 100, stored["lengths"].cumsum()[:-1]):
+    for play in nba_plays("val"):
         passage = passage_of(play)
         assessment = assess(passage, team := attacking_team(passage))
         values += [assessment.finish.quality] if assessment.finish else []

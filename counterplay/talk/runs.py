@@ -22,12 +22,11 @@ from counterplay.motion.trajectories import Trajectories
 from counterplay.plays.play import Play
 from counterplay.scene.folder import Scene
 from counterplay.simulate.base import load_generator
-from counterplay.simulate.run_files import RECORD, SCRIPTED_BOXES, VIDEO
+from counterplay.simulate.run_files import RECORD, RECORD_VERSION, SCRIPTED_BOXES, VIDEO
 from counterplay.simulate.scene_requests import request_for
 from counterplay.talk.story import Story
 from counterplay.trackers.ball.storage import ball_of
 
-_RECORD_VERSION = 1
 #: The share of the picture within which two boxes are the same, but for the rounding of a box file.
 _SAME = 1e-3
 
@@ -75,7 +74,7 @@ def _record_of(folder: Path) -> _Record:
         record = _Record.model_validate(parse_json((folder / RECORD).read_bytes()))
     except (OSError, ValueError):
         raise TalkError(f"{folder / RECORD} is damaged. Make the run again with `simulate_play()`.") from None
-    check_version(folder / RECORD, record.version, _RECORD_VERSION, TalkError)
+    check_version(folder / RECORD, record.version, RECORD_VERSION, TalkError)
     return record
 
 

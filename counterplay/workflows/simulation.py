@@ -42,7 +42,15 @@ from counterplay.scene.folder import ROSTER, Scene
 from counterplay.simulate.base import Generator, frames_from, settings_of
 from counterplay.simulate.identity import identity_of, load_current
 from counterplay.simulate.origins import recorded_name
-from counterplay.simulate.run_files import COMPARISON, RECORD, SCRIPTED_BOXES, SPACE, TRACKED_BOXES, VIDEO
+from counterplay.simulate.run_files import (
+    COMPARISON,
+    RECORD,
+    RECORD_VERSION,
+    SCRIPTED_BOXES,
+    SPACE,
+    TRACKED_BOXES,
+    VIDEO,
+)
 from counterplay.simulate.scene_requests import request_for
 from counterplay.tactics.verdict import Verdict, verdict_of
 from counterplay.trackers import Detector, load_detector
@@ -53,7 +61,6 @@ from counterplay.workflows.scene_folders import new_scene
 from counterplay.workflows.tracking import track_clip
 
 _FILES = [VIDEO, COMPARISON, SCRIPTED_BOXES, RECORD]
-_RECORD_VERSION = 1
 _COMPARISON_CRF = 22
 
 log = logging.getLogger(__name__)
@@ -203,7 +210,7 @@ def _write_record(
     # With ids alone, so that it can be run again whatever becomes of the roster.
     play = resolved.play.with_roster("").content(scene)
     record = {
-        "version": _RECORD_VERSION,
+        "version": RECORD_VERSION,
         "counterplay": version("counterplay"),
         "scene": str(scene.folder.resolve()),
         "fingerprint": scene.tracks.players.fingerprint(),

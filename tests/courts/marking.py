@@ -6,6 +6,7 @@ import numpy as np
 from counterplay.courts.calibration.cameras import Calibration
 from counterplay.courts.calibration.points import Points
 from counterplay.courts.catalogue import court_named
+from tests.support.cameras import rotation_towards
 
 SIZE = (1280, 720)
 CORNERS = ["far_left_corner", "far_right_corner", "near_right_corner", "near_left_corner"]
@@ -15,14 +16,11 @@ SIX = [*CORNERS, "net_top_left", "net_top_right"]
 def camera_at(centre, focal, *, court="tennis", distortion=(), principal_point=(640, 360)):
     """Level, and looking at the middle of the court."""
     court = court_named(court)
-    ahead = court.landmark("centre") - centre
-    right = np.cross(ahead, [0, 0, 1])
-    axes = np.array([right, np.cross(ahead, right), ahead])
     return Calibration(
         court=court,
         size=SIZE,
         centres=np.array([centre], float),
-        rotations=(axes / np.linalg.norm(axes, axis=1, keepdims=True))[None],
+        rotations=rotation_towards(court.landmark("centre") - centre)[None],
         focals=np.array([focal], float),
         principal_point=np.array(principal_point, float),
         distortion=distortion,

@@ -8,6 +8,7 @@ import pytest
 from counterplay.core.errors import CourtError
 from counterplay.courts.catalogue import court_named
 from counterplay.courts.finding import find_court, guess_court
+from tests.support.cameras import rotation_towards
 from tests.support.data import DATA
 
 SIZE = np.array([960, 540])
@@ -23,9 +24,7 @@ VIEWS = {
 def rendered(name, bend=0.0):
     """The court in perspective behind a net and some players, and the true pixels of its landmarks."""
     court, (camera, focal, net), rng = court_named(name), VIEWS[name], np.random.default_rng(0)
-    ahead = court.landmark("centre") - camera
-    right = np.cross(ahead, [0, 0, 1])
-    turn = np.array([axis / np.linalg.norm(axis) for axis in (right, np.cross(ahead, right), ahead)])
+    turn = rotation_towards(court.landmark("centre") - camera)
     lens = np.array([[focal, 0, SIZE[0] / 2], [0, focal, SIZE[1] / 2], [0, 0, 1]])
 
     def pixels(points):

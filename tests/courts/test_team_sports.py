@@ -19,6 +19,7 @@ from counterplay.courts.finding.team_sports import KeyFrame, find_cameras
 from counterplay.io.pictures import write_png
 from counterplay.io.video import write_video
 from counterplay.io.video.reading import stream_frames
+from tests.support.cameras import rotation_towards
 from tests.support.data import DATA
 
 SIZE = (704, 396)
@@ -36,9 +37,7 @@ class View:
         self.court = court_named(name)
         usual, middle = VIEWS[self.court.sport], self.court.landmark("centre")
         self.centre, self.aim = middle + (centre or usual[0]), middle + np.array([*(aim or usual[1]), 0])
-        ahead = self.aim - self.centre
-        right = np.cross(ahead, [0, 0, 1])
-        self.turn = np.array([axis / np.linalg.norm(axis) for axis in (right, np.cross(ahead, right), ahead)])
+        self.turn = rotation_towards(self.aim - self.centre)
         focal = focal or usual[2]
         self.lens = np.array([[focal, 0, SIZE[0] / 2], [0, focal, SIZE[1] / 2], [0, 0, 1]])
         self.to_pixels = self.lens @ np.column_stack([self.turn[:, :2], -self.turn @ self.centre])

@@ -8,6 +8,7 @@ import pytest
 
 from counterplay.simulate import origins
 from counterplay.simulate.identity import code
+from tests.support.plugins import register
 
 #: Paints every frame in the level that its helper and its weights give, and logs each clip.
 PAINTER = """
@@ -35,13 +36,10 @@ class Painter:
 """
 
 
-def install(folder, files, entry="painter:Painter", name="painter"):
-    """Write `files`, and offer `entry` as the generator `painter` to whoever imports from `folder`."""
-    record = {
-        f"{name}-1.dist-info/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: 1\n",
-        f"{name}-1.dist-info/entry_points.txt": f"[counterplay.generators]\npainter = {entry}\n",
-    }
-    write(folder, record | files)
+def install(folder, files):
+    """Write `files`, and offer the generator `painter` to whoever imports from `folder`."""
+    register(Path(folder), "painter", "painter:Painter")
+    write(folder, files)
 
 
 def write(folder, files):

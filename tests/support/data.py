@@ -24,6 +24,12 @@ def clip_path(name):
     return path
 
 
+def nba_plays(split):
+    """SportVU's, each as (steps, 11, 2) metres from a corner, 0.12 s apart. The ball comes first."""
+    with np.load(DATA / "tracking" / f"sportvu_{split}.npz") as stored:
+        return np.split(stored["xy_cm"] / 100, stored["lengths"].cumsum()[:-1])
+
+
 def hota(truth, found):
     return 100 * tracking_scores(truth, found).hota
 

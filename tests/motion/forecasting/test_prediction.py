@@ -3,7 +3,7 @@ import pytest
 
 from counterplay import CounterplayError
 from counterplay.motion import predict_players
-from tests.support.data import DATA
+from tests.support.data import DATA, nba_plays
 from tests.support.man_to_man import COURTS, man_to_man, sent
 
 TEAMS = [0] * 5 + [1] * 5 + [None]
@@ -120,12 +120,10 @@ def test_a_file_that_is_no_movement_network_is_refused(tmp_path):
 
 def test_real_defenders_are_foreseen_far_better_than_by_a_marking_rule():
     """On these games a man-marking rule misses by 1.49 m, and standing still by 3.1 m."""
-    if not (path := DATA / "tracking" / "sportvu_val.npz").exists():
+    if not (DATA / "tracking" / "sportvu_val.npz").exists():
         pytest.skip("needs the SportVU plays")
-    with np.load(path) as data:
-        plays = np.split(data["xy_cm"] / 100, np.cumsum(data["lengths"])[:-1])
     misses = []
-    for real in [play[-50:-9] for play in plays if len(play) >= 50][::4]:
+    for real in [play[-50:-9] for play in nba_plays("val") if len(play) >= 50][::4]:
         holders = np.linalg.norm(real[:, 1:] - real[:, :1], axis=2).argmin(axis=1)
         defence, given = slice(6, 11) if np.median(holders) < 5 else slice(1, 6), real.copy()
         given[8:, defence] = np.nan
