@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from counterplay.core.arrays import Array
+from counterplay.core.curves import runs_of
 from counterplay.motion.attack import attacking_team, teams_of
 from counterplay.motion.passage import Passage
 from counterplay.tactics.assessment import Assessment, Pass, assess
@@ -124,9 +125,8 @@ def _run(passage: Passage, player: int, start: int) -> Event | None:
     path, fps = passage.places[start:, passage.columns[player]], passage.fps
     strides = np.linalg.norm(np.diff(path, axis=0), axis=1)
     is_running = strides * fps >= TUNING.running * sport_of(passage.court).running
-    stretches = np.flatnonzero(np.diff(is_running, prepend=False, append=False)).reshape(-1, 2).tolist()
-    first, last = max(stretches, key=lambda ends: strides[slice(*ends)].sum(), default=(0, 0))
-    strides = strides[first:last]
+    steps = max(runs_of(is_running), key=lambda run: strides[run].sum(), default=np.arange(0))
+    strides = strides[steps]
     if strides.sum() < TUNING.shortest_run or strides.max() * fps > TUNING.fastest:
         return None
     figures: dict[Measure, float] = {
@@ -134,7 +134,8 @@ def _run(passage: Passage, player: int, start: int) -> Event | None:
         "duration": len(strides) / fps,
         "speed": _top_speed(strides, fps),
     }
-    return Event("run", (start + first) / fps, (start + last) / fps, player, None, figures)
+    first = start + int(steps[0])
+    return Event("run", first / fps, (first + len(steps)) / fps, player, None, figures)
 
 
 def _top_speed(strides: Array, fps: float) -> float:

@@ -4,12 +4,13 @@ import difflib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
 from scipy.ndimage import distance_transform_edt
 
-from counterplay.core.arrays import Array, Boxes
+from counterplay.core.arrays import Array, Boxes, Mask
 from counterplay.core.boxes import heights
 from counterplay.core.camera import Frames
 from counterplay.core.errors import CourtError, PlayError
@@ -31,6 +32,8 @@ _TOP_SPEED = 10.5
 _FARTHEST = 15.0
 #: In body heights. A smaller offset in pixels is most likely metres without the `units` line.
 _LEAST_SHIFT = 0.2
+#: Seconds without a box over which a player's place is still taken as known.
+_LONGEST_BRIDGE = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +99,15 @@ class Field:
     def real_paths(self) -> dict[int, Array]:
         """Of the players and the referees."""
         return self.paths(self.scene.tracks, (*self.scene.players, *self.scene.referees))
+
+    def long_absences(self) -> dict[int, Mask]:
+        """The frames in which a player's real path only joins two sightings that are far apart in time."""
+        scene, absent = self.scene, dict[int, Mask]()
+        for player in scene.players:
+            for before, after in pairwise(scene.tracks.of(player).frame.tolist()):
+                if after - before - 1 > _LONGEST_BRIDGE * scene.fps:
+                    absent.setdefault(player, np.zeros(scene.frame_count, bool))[before + 1 : after] = True
+        return absent
 
     @cached_property
     def surface(self) -> Array:

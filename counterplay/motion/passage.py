@@ -1,7 +1,7 @@
 """`Passage`: some seconds of play as plain arrays in metres, for the models of movement and of tactics."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -71,6 +71,13 @@ class Passage:
                 np.array([scene.manifest.people[each].goalkeeper for each in real]),
             ),
         )
+
+    def without(self, absent: Mapping[int, Mask]) -> Self:
+        """With these players out of view in these frames, unless they have the ball."""
+        places = self.places.copy()
+        for player in absent.keys() & self.columns.keys():
+            places[absent[player] & (self.holders != player), self.columns[player]] = np.nan
+        return replace(self, places=places)
 
     @cached_property
     def columns(self) -> dict[int, int]:

@@ -167,17 +167,13 @@ def passages_of(resolved: Trajectories) -> tuple[Passage, list[Passage]]:
     others = [replace(shown, places=places) for places in resolved.futures]
     # As it is stored, so that the real play is the same whomever a play has had followed.
     filmed = field if scene is scene.stored else replace(field, scene=scene.stored)
-    real = _real_passage(filmed, found, resolved.sport)
-    return real, [_without_guesses(each, real, resolved.hidden) for each in (shown, *others)]
-
-
-def _without_guesses(what_if: Passage, real: Passage, hidden: Collection[int]) -> Passage:
-    """Someone who is missing from the real play must not count as a player more in the what-if."""
-    places = what_if.places.copy()
-    for player in hidden:
-        is_guessed = np.isnan(real.places[:, real.columns[player], 0]) & (what_if.holders != player)
-        places[is_guessed, what_if.columns[player]] = np.nan
-    return replace(what_if, places=places)
+    absent = filmed.long_absences()
+    real = _real_passage(filmed, found, resolved.sport).without(absent)
+    # Someone who is missing from the real play must not count as a player more in the what-if.
+    for player in absent.keys() & (resolved.changes.keys() - resolved.reacting):
+        absent[player] &= ~resolved.changes[player]
+    absent |= {each: np.isnan(real.places[:, real.columns[each], 0]) for each in resolved.hidden}
+    return real, [each.without(absent) for each in (shown, *others)]
 
 
 def _real_passage(field: Field, found: Tracks, sport: str | None) -> Passage:

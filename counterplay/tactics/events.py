@@ -28,6 +28,8 @@ class EventTuning:
     turn: float = 5.0  # m/s by which a shorter touch must change its velocity
     glance: float = 0.2  # seconds over which that is measured
     shortest: float = 2.0  # metres, below which it has changed hands without a pass
+    fastest: float = 45.0  # m/s, beyond which one of the two only seemed to have the ball
+    slack: float = 6.0  # metres of a pass in which it may seem to be with the one or the other
     flights: tuple[float, float] = (0.7, 2.5)  # times the usual, beyond which the kick was not seen
     unseen: float = 1.0  # seconds beyond the usual for which a hidden ball is still taken for one pass
     shot_speed: float = 11.0  # m/s towards the goal
@@ -177,6 +179,8 @@ def _seen_pass(passage: Passage, spell: _Spell, following: _Spell, sport: Sport)
     if spell.column == following.column or metres < TUNING.shortest:
         return []
     usual, seen = float(usual_flight(metres, sport)), (following.first - spell.last) / passage.fps
+    if metres > TUNING.slack + TUNING.fastest * seen:
+        return []
     seconds = float(np.clip(seen, *np.multiply(TUNING.flights, usual)))
     flying = passage.ball[spell.last + 1 : following.first, 2]
     if len(flying) and np.isfinite(flying).mean() > 0.5:

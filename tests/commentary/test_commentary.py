@@ -7,13 +7,18 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from counterplay import CounterplayError, Play, make_commentary, make_talk, simulate_play
+from counterplay import CounterplayError, Play, make_commentary, make_talk, simulate_play, track_clip
 from counterplay.cli import app
 from counterplay.commentary.events import events_of
 from counterplay.commentary.writing import lines_about, load_writer
+from counterplay.courts.storage import CALIBRATION, write_calibration
+from counterplay.drawn import DrawnMatch
+from counterplay.motion.resolve import passages_of, resolve_play
 from counterplay.tactics.sports import Sport
+from counterplay.tactics.verdict import first_change
 from tests.commentary.oracle import disagreements, figures_of
 from tests.judge_server import KEY, completion, server, waits  # noqa: F401
+from tests.support.ball import true_ball
 from tests.support.straight_runs import passage
 
 #: From player 1 to player 2, between 1 s and 2 s.
@@ -42,6 +47,13 @@ def test_a_ball_that_stays_metres_from_someone_is_no_pass_to_them(played):
     ball = played.ball.copy()
     ball[20:, 1] += 2.5
     assert "pass" not in [each.kind for each in events_of(replace(played, ball=ball))]
+
+
+@pytest.mark.parametrize(("metres", "frames", "is_pass"), [(22, 1, False), (22, 7, True), (3, 1, True)])
+def test_a_ball_that_jumps_to_someone_is_no_pass_to_them(metres, frames, is_pass):
+    touches = ((1, 0, 10), (2, 10 + frames, 40))
+    played = passage([(60, 34), (60 + metres, 34)], [(88, 38), (88, 55)], touches, keeper=KEEPER)
+    assert ("pass" in [each.kind for each in events_of(played)]) == is_pass
 
 
 def test_having_the_ball_far_from_goal_is_not_told():
@@ -107,6 +119,30 @@ def test_the_figures_agree_with_the_drawn_truth(match, calibrated_scene):
         )
         names = re.findall(r"(?i)(?:player|id|red|blue|white|yellow) \d+", line.text)
         assert disagreements(line, names, truth, slack=0.5) == (len(line.event.figures), [])
+
+
+@pytest.mark.slow
+def test_what_was_not_filmed_is_not_told(tmp_path, monkeypatch):
+    match = DrawnMatch(size=(416, 240), fps=8, frames=24)
+    true = match.tracks.players
+    # Player 7 is out of view for 2 s, and player 2 only for a moment.
+    is_gone = ((true.id == 7) & (true.frame >= 4) & (true.frame < 20)) | ((true.id == 2) & (true.frame == 9))
+    scene = track_clip(
+        match.save(tmp_path / "clip.mp4"), tmp_path / "scene", boxes=true[~is_gone], court="none"
+    )
+    write_calibration(scene.folder / CALIBRATION, match.calibration)
+    ball = true_ball(match)
+    monkeypatch.setattr("counterplay.motion.resolve.ball_of", lambda _: ball[ball.frame < 18])
+
+    play = Play(units="metres").offset(3, (0, -3), start=1).reacting()
+    real, what_ifs = passages_of(resolve_play(scene, play))
+    for each in (real, *what_ifs):
+        unseen = [np.flatnonzero(np.isnan(each.places[:, each.columns[who], 0])).tolist() for who in (7, 2)]
+        assert unseen == [[*range(4, 20)], []]
+    assert first_change(real, what_ifs[0]) >= 8
+    assert make_commentary(scene).warnings == [
+        "The ball is not seen from 2.2 to 2.9 s, so a real pass or shot may have been missed."
+    ]
 
 
 @pytest.fixture(scope="module")

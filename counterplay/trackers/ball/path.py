@@ -1,6 +1,7 @@
 """The ball's path through the places where the ball network saw one."""
 
 from collections.abc import Mapping
+from itertools import pairwise
 
 import numpy as np
 from scipy.interpolate import Akima1DInterpolator
@@ -12,7 +13,7 @@ from counterplay.core.camera import Camera, Ground
 from counterplay.core.pictures import projected
 from counterplay.core.tracks import Role, Tracks
 from counterplay.trackers.ball.ball_network import frames_between_looks, look_for_ball
-from counterplay.trackers.ball.viterbi import LONGEST_GAP, Candidates, best_chains
+from counterplay.trackers.ball.viterbi import FASTEST, LONGEST_GAP, Candidates, best_chains
 from counterplay.trackers.detectors import Detections
 
 #: What a sighting of each score adds to a path, at the nominal rate.
@@ -24,6 +25,8 @@ _LIKELY, _RUN_GAP = 0.7, 0.3
 #: From a person's box to where their head may be, in its width and height; and the trust that is left there.
 _HEAD, _AT_HEAD = np.array([0.1, -0.03, -0.1, -0.82]), 0.5
 _DETECTOR_WEIGHT = 0.5
+#: Seconds. A longer path may be the ball in all but its last frames, and so is never dropped whole.
+_GLIMPSE = 1.0
 #: Shares of the frames in which something is seen at one place, and the trust that is left in it.
 _STAYING = (0.1, 0.3, 0.7), (1.0, 0.35, 0.1)
 
@@ -58,7 +61,19 @@ def find_ball(
                 np.arange(len(seen)), np.flatnonzero(np.diff(seen.frame) > LONGEST_GAP * fps + 1) + 1
             )
             paths += [ruler.filled(seen.frame[rows], centres[rows], radius) for rows in parts]
-    return Tracks.concatenate(paths)
+    return Tracks.concatenate(without_jumps(paths, ruler, fps))
+
+
+def without_jumps(paths: list[Tracks], ruler: "BallRuler", fps: float) -> list[Tracks]:
+    """If no ball could get from one path to the next, the shorter is something else, such as a white boot."""
+    paths = [path for path in paths if len(path)]
+    while suspects := [
+        min(at, at + 1, key=lambda index: len(paths[index]))
+        for at, (one, other) in enumerate(pairwise(paths))
+        if ruler.speed(one[-1:], other[:1]) * fps > FASTEST and min(len(one), len(other)) < _GLIMPSE * fps
+    ]:
+        del paths[min(suspects, key=lambda index: len(paths[index]))]
+    return paths
 
 
 def _weighed(balls: Tracks, people: Tracks, detected: Detections | None, size: Size) -> Tracks:
@@ -100,6 +115,15 @@ class BallRuler:
         steady = projected(to_reference, centres)
         zoom = np.linalg.norm(projected(to_reference, centres + np.array([0, 1])) - steady, axis=1)
         return Candidates(centres, steady, self.height(frame, centres) * zoom, gains)
+
+    def speed(self, first: Tracks, second: Tracks) -> float:
+        """From one box to a later one, in body heights a frame."""
+        start, end = (
+            self.candidates(int(box.frame[0]), middles(box.pixels(self._camera.size)), box.confidence)
+            for box in (first, second)
+        )
+        way = np.linalg.norm(end.steady - start.steady) / max(*start.scales, *end.scales)
+        return float(way / (second.frame[0] - first.frame[0]))
 
     def filled(self, seen: Array, centres: Array, radius: float) -> Tracks:
         """A box in every frame from the first `seen` to the last. `radius` is in body heights."""

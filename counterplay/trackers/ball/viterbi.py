@@ -11,7 +11,7 @@ from counterplay.core.arrays import Array
 #: The longest that it is followed unseen, and between two runs that are trusted, in seconds.
 LONGEST_GAP, _LONGEST_DOUBT = 0.7, 1.0
 #: Body heights a second.
-_FASTEST = 22.0
+FASTEST = 22.0
 #: Costs, against gains of about 1 for each clear sighting at the nominal rate.
 _KICK, _UNSEEN, _FRESH_START = 0.5, 0.06, 2.5
 #: The cost of a dribble's turn, and the step in body heights that adds 1 to it.
@@ -121,4 +121,4 @@ def _costs(ways: Array, velocities: Array, scales: Array, seconds: Array, fps: f
     dribbles = _DRIBBLE + (speeds * seconds / _DRIBBLE_REACH) ** 2
     costs = np.minimum.reduce([0.15 * (swerves / slack) ** 2, kicks, dribbles])
     costs += _UNSEEN * _NOMINAL_FPS * (seconds - 1 / fps)
-    return np.where(speeds < _FASTEST, costs, np.inf)
+    return np.where(speeds < FASTEST, costs, np.inf)
