@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 class Entries(Generic[Row]):
     #: By a name that is their id, unless ids repeat. Those that only the data has are not attempted.
     items: dict[str, Row]
+    strict: bool
 
     @classmethod
     def of(cls, rows: list[Row], path: Path, reference: Path | None, *, strict: bool) -> "Entries[Row]":
@@ -31,9 +32,9 @@ class Entries(Generic[Row]):
             raise ScoringError(f"{path} holds no predictions. Give a file with a row for each item.")
         for row in rows:
             if not row.is_attempted:
-                raise ScoringError(f"{row.place} has no prediction. Each row needs {row.LAYOUT}.")
+                raise ScoringError(f"{row.place} has no prediction. {row.needs(reply=True)}")
         if reference:
-            rows = _matched(rows, type(rows[0]).of_rows(read_rows(file_in(reference, "*.json*"))), reference)
+            rows = _matched(rows, reference, strict=strict)
         elif strict:
             _refuse_repeats(rows)
             log.warning("With no `reference=`, an item that the predictions leave out cannot be counted.")
@@ -41,7 +42,7 @@ class Entries(Generic[Row]):
         for number, row in enumerate(rows, 1):
             seen[name := row.id or f"row {number}"] += 1
             items[name if seen[name] == 1 else f"{name} ({seen[name]})"] = row
-        return cls(items)
+        return cls(items, strict)
 
     @property
     def answered(self) -> dict[str, Row]:
@@ -54,8 +55,12 @@ class Entries(Generic[Row]):
 
     @property
     def digest(self) -> str:
-        """Whoever leaves out a row, and gives no reference, is thereby ranked apart."""
-        return short_digest(sorted(f"{item.id} {item.truth.strip()}" for item in self.items.values()))
+        """Of all that a score depends on, so that whoever drops a row or adds an option is ranked apart."""
+        lines = (
+            " ".join([item.id, item.truth.strip(), *map(str, sorted(item.choices.items()) * self.strict)])
+            for item in self.items.values()
+        )
+        return short_digest(sorted(lines))
 
     def results(self, marked: Mapping[str, ClipResult], worst: dict[str, float]) -> dict[str, ClipResult]:
         """Those that are `marked`, and the `worst` values for all that have no prediction."""
@@ -68,8 +73,9 @@ def unanswered(item: Item, worst: dict[str, float]) -> ClipResult:
     return ClipResult("missing", worst)
 
 
-def _matched(rows: list[Row], data: list[Row], reference: Path) -> list[Row]:
-    """In the data's order, and with its questions."""
+def _matched(rows: list[Row], reference: Path, *, strict: bool) -> list[Row]:
+    """The data's items in its order, each with its row's attempt and nothing else of that row."""
+    data = rows[0].of_rows(read_rows(file_in(reference, "*.json*")))
     open_places = defaultdict[tuple[str, str], deque[int]](deque)
     for at, item in enumerate(data):
         open_places[item.id, item.truth.strip()].append(at)
@@ -81,7 +87,7 @@ def _matched(rows: list[Row], data: list[Row], reference: Path) -> list[Row]:
                 f"{row.truth[:60]!r}. Give these predictions' own data, and answer each item once."
             )
         at = places.popleft()
-        matched[at] = row.model_copy(update=data[at].asked())
+        matched[at] = matched[at].model_copy(update=row.attempt(strict=strict))
     return matched
 
 

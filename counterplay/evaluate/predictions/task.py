@@ -64,7 +64,7 @@ class Submitted:
 
     def entries(self, rows: type[Row] | list[Row]) -> Entries[Row]:
         """From rows that a task has read in its own way, or else from the file's rows of that class."""
-        read = rows if isinstance(rows, list) else rows.of_rows(read_rows(self.path))
+        read = rows if isinstance(rows, list) else rows.of_rows(read_rows(self.path), reply=True)
         return Entries.of(read, self.path, self.reference, strict=self.strict)
 
     def worst(self, *metrics: str) -> dict[str, float]:

@@ -66,7 +66,7 @@ def _rows(given: Submitted) -> list[StrategyQuestion]:
         rows = [
             (place, row | {"prediction": reply}) for (place, reply), (_, row) in zip(rows, data, strict=True)
         ]
-    return StrategyQuestion.of_rows(rows)
+    return StrategyQuestion.of_rows(rows, reply=True)
 
 
 def _model(rows: list[StrategyQuestion], given: Submitted) -> str | None:

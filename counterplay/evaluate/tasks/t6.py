@@ -23,6 +23,8 @@ _SCALES = {
 _WORST = {"coverage_rate": 0.0, "factuality": 0.0, **dict.fromkeys(_SCALES.values(), 1.0)}
 #: By rubric, the file that it cannot do without.
 _REFERENCES = {"factual": TRUTH, "coverage": FACTS, "writing": PROMPT}
+#: What the judge reads, by placeholder.
+_SOURCES = {"truth": TRUTH, "facts": FACTS, "stats": "stats.txt", "log": "log.txt"}
 _TOTAL = re.compile(r"Overall Score:\s*(\d+)\s*/\s*(\d+)")
 _DASH = r"\N{EM DASH}\s*"
 _SAMPLING = {"temperature": 0.6, "top_p": 0.95}
@@ -86,13 +88,13 @@ class GameReports(PredictionTask):
             by_type = by_group(((assignments[name].type, clips[name]) for name in clips), figures)
             summary |= {key: overall[key] for key in overall if key != "num_samples"}
             summary[title] = by_type | {"overall": overall}
-        truths = (f"{name} {digest_if_readable(one.folder / TRUTH)}" for name, one in assignments.items())
+        read = product(assignments, (*_SOURCES.values(), PROMPT, "metadata.json"))
+        truths = (f"{name} {digest_if_readable(assignments[name].folder / file)}" for name, file in read)
         return Marks(sport, short_digest(truths), clips, summary)
 
 
 def _case(name: str, one: Assignment, report: str) -> Case:
-    files = {"truth": TRUTH, "facts": FACTS, "stats": "stats.txt", "log": "log.txt"}
-    sources = {key: path if (path := one.folder / file).is_file() else "" for key, file in files.items()}
+    sources = {key: path if (path := one.folder / file).is_file() else "" for key, file in _SOURCES.items()}
     instruction = filled(one.text(PROMPT), one.details())
     return Case((name, one.id), {"prediction": report, "instruction": instruction, **sources})
 
@@ -103,7 +105,8 @@ def _result(graded: dict[str, Graded], facts: int) -> ClipResult:
     for key, metric in (("coverage", "coverage_rate"), ("factual", "factuality")):
         if key in graded and (grade := graded[key].grade) and (count := max(grade["count"], facts)):
             values[metric] = grade["good"] / count
-            weights |= {metric: count} if key == "coverage" else {}
+            # A report weighs what a missing one would, or leaving out a bad one could raise the mean.
+            weights |= {metric: facts or count} if key == "coverage" else {}
     return result_of(graded, values, weights) if graded else ClipResult("failed", note="It has no reference.")
 
 
@@ -116,9 +119,9 @@ def _coverage(clips: list[ClipResult]) -> dict[str, float]:
     counts = [clip.weights["coverage_rate"] for clip in clips if "coverage_rate" in clip.values]
     if not counts:
         return {}
-    covered = round(fmean(values_of(clips, "coverage_rate"), counts) * sum(counts))
-    totals = {"total_covered": covered, "total_facts": sum(counts)}
-    return totals | {"coverage_rate": covered / sum(counts), "num_samples": len(counts)}
+    rate = fmean(values_of(clips, "coverage_rate"), counts)
+    totals = {"total_covered": round(rate * sum(counts)), "total_facts": sum(counts)}
+    return totals | {"coverage_rate": rate, "num_samples": len(counts)}
 
 
 def _style(clips: list[ClipResult]) -> dict[str, float]:

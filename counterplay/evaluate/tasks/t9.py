@@ -56,7 +56,7 @@ def _last_tries(given: Submitted) -> list[SearchQuestion]:
     """A success beats a failure, or else the later row wins. The published code judges a failure too."""
     kept: dict[str, SearchQuestion] = {}
     rows = (row for path in given.files for row in read_rows(path, skip_broken=True))
-    for row in SearchQuestion.of_rows(rows):
+    for row in SearchQuestion.of_rows(rows, reply=True):
         if row.id not in kept or row.succeeded >= kept[row.id].succeeded:
             kept[row.id] = row
     for row in kept.values():

@@ -25,8 +25,9 @@ def _under(*keys: str | AliasPath, **options: Any) -> Any:
 
 class Item(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
-    #: What a row holds, for one whose row does not.
+    #: What a row of the data holds, and what a row of predictions adds to it.
     LAYOUT: ClassVar[str]
+    REPLY: ClassVar[str] = '"prediction"'
 
     id: str = ""
     truth: str = _under("ground_truth", "answer")
@@ -45,16 +46,25 @@ class Item(BaseModel):
         return int(name) if isinstance(name, float) and name.is_integer() else name
 
     @classmethod
-    def of_rows(cls, rows: Iterable[tuple[str, Any]]) -> list[Self]:
-        shape, cure = TypeAdapter(cls), f"Each row needs {cls.LAYOUT}."
+    def needs(cls, *, reply: bool) -> str:
+        return f"Each row needs {cls.LAYOUT}" + f", {cls.REPLY}" * reply + "."
+
+    @classmethod
+    def of_rows(cls, rows: Iterable[tuple[str, Any]], *, reply: bool = False) -> list[Self]:
+        shape, cure = TypeAdapter(cls), cls.needs(reply=reply)
         return [validated(shape, row, place, cure).model_copy(update={"place": place}) for place, row in rows]
 
-    def asked(self) -> dict[str, Any]:
-        """The fields that it states of the item, apart from any attempt at it."""
-        return self.model_dump(exclude=_ATTEMPT, exclude_unset=True)
-
     def unattempted(self) -> Self:
-        return self.model_construct(None, **self.asked())
+        return self.model_construct(None, **self.model_dump(exclude=_ATTEMPT, exclude_unset=True))
+
+    def attempt(self, *, strict: bool) -> dict[str, Any]:
+        """All that a method may say of an item. The published code also takes its word for the options."""
+        return self.model_dump(include=_ATTEMPT if strict else {*_ATTEMPT, "mcq_options"})
+
+    @property
+    def choices(self) -> dict[str, str]:
+        """The words of each option, by letter."""
+        return {}
 
     @property
     def is_attempted(self) -> bool:
@@ -67,14 +77,14 @@ class Item(BaseModel):
 
 
 class Caption(Item):
-    LAYOUT = '"data_source", "ground_truth" and "prediction", or in the data "caption"'
+    LAYOUT = '"data_source", "ground_truth" (or "caption")'
 
     id: str = _under("data_source", "id")
     truth: str = _under("ground_truth", "caption")
 
 
 class ActionQuestion(Item):
-    LAYOUT = '"question_type", "ground_truth" and "prediction", or in the data "answer"'
+    LAYOUT = '"question_type", "ground_truth" (or "answer")'
 
     question_type: str
     options: list[str] = []
@@ -86,7 +96,8 @@ class ActionQuestion(Item):
 
 
 class StrategyQuestion(Item):
-    LAYOUT = '"league", "question", "answer", and the reply as "prediction" or its answers as "responses"'
+    LAYOUT = '"league", "question", "answer"'
+    REPLY = 'the reply as "prediction" or its answers as "responses"'
 
     league: str
     game_id: str = ""
@@ -103,25 +114,30 @@ class StrategyQuestion(Item):
 
 
 class Forecast(Item):
-    LAYOUT = '"id", "ground_truth" and "prediction", or in the data "conversations"'
+    LAYOUT = '"id", "ground_truth" (or "answer" or "conversations")'
 
     id: str
-    truth: str = _under("ground_truth", AliasPath("conversations", 1, "value"))
+    truth: str = _under("ground_truth", "answer", AliasPath("conversations", 1, "value"))
     question: str = _under("question", AliasPath("conversations", 0, "value"), default="")
     mcq_options: list[str] | None = None
     option_probabilities: dict[str, _Probability] | None = None
 
     @property
-    def choices(self) -> dict[str, str]:
+    def stated_choices(self) -> dict[str, str]:
         """The question's own come first, since listing more options would lower a Brier score."""
         worded = options_in(self.question)
-        return worded if len(worded) > 1 else dict.fromkeys(self.mcq_options or LETTERS, "")
+        return worded if len(worded) > 1 else dict.fromkeys(self.mcq_options or (), "")
+
+    @property
+    def choices(self) -> dict[str, str]:
+        return self.stated_choices or dict.fromkeys(LETTERS, "")
 
 
 class SearchQuestion(Item):
     """In results, the question's own row is nested, and `answer` is the agent's."""
 
-    LAYOUT = '"question" with its "id" and "answer", and the agent\'s "answer"'
+    LAYOUT = '"id", "answer"'
+    REPLY = '"prediction", or else the first two within "question" and the agent\'s own "answer"'
 
     id: str
     truth: str = _under("answer")

@@ -139,6 +139,40 @@ def test_t5_options_that_the_question_lacks_do_not_thin_the_brier_score(both):
     assert both("t5", "brier_score", [forecast(0, "A", "B", (0, 1, 0))], data=data) == [2 / 3, 1]
 
 
+def test_t5_a_row_cannot_state_its_own_options(both):
+    rows = [forecast(0, "A", "B", (0, 1, 0), question="A: x B: y C: z D: w")]
+    data = [{"id": f"Q1_{number}", "answer": "A", "mcq_options": ["A", "B"]} for number in range(2)]
+    assert both("t5", "brier_score", rows, data=data) == [2 / 3, 1]
+    with pytest.raises(ScoringError, match=r"data\.json states no options for Q1_0"):
+        both("t5", "brier_score", rows, data=[{"id": "Q1_0", "answer": "A"}])
+
+
+def test_t2_a_row_cannot_state_its_own_options(both):
+    rows = [action(0, "A", "No idea") | {"options": ["A: No idea"]}]
+    assert both("t2", "correct", rows, data=[action(0, "A", None)]) == [0, 0]
+
+
+@pytest.mark.parametrize(
+    ("task", "row", "other"),
+    [
+        ("t2", action(0, "A", "Guard"), {"options": ["A: Guard"]}),
+        ("t5", forecast(0, "A", "A", (0.5, 0.5, 0)), {"mcq_options": ["A", "B"]}),
+    ],
+)
+def test_other_options_are_ranked_apart(tmp_path, task, row, other):
+    first, second = saved(tmp_path / "1.json", [row]), saved(tmp_path / "2.json", [row | other])
+    given = [(None, first), (first, second), (None, second), (second, first)]
+    digests = [score_method(task, data, predictions=rows).reference for data, rows in given]
+    assert digests[0] == digests[1] != digests[2] == digests[3]
+
+
+def test_t5_a_missing_row_does_not_cancel_a_lack_of_confidence(both):
+    rows = [forecast(number, "A", "A", (0.8, 0.1, 0.1)) for number in range(5)]
+    # An answered row is off by 0.2 + 0.1 + 0.1, and a missing one by 2. There are 15 options.
+    assert both("t5", "ce", rows, data=rows)[1] == pytest.approx(5 * 0.4 / 15)
+    assert both("t5", "ce", rows[:4], data=rows)[1] == pytest.approx((4 * 0.4 + 2) / 15)
+
+
 def test_t5_probabilities_must_sum_to_1(both):
     assert both("t5", "l2_brier_score", [forecast(0, "A", "B", (1, 1, 0))]) == [1, 0.75]
 
@@ -168,6 +202,24 @@ def test_t6_a_missing_report_counts(reports):
 
 def test_t6_facts_that_the_judge_skips_are_not_covered(reports):
     assert reports("coverage_rate", coverage="Overall Score: 2/2") == [1, 0.5]
+
+
+def test_t6_a_bad_report_weighs_no_more_than_a_missing_one(both, tmp_path):
+    tally = {"0": "Overall Score: 4/4", "1": "Overall Score: 0/12"}
+    replies = {"factual": tally, "coverage": tally, "writing": dict.fromkeys("01", scores(STYLES, 2))}
+    options = {"replies": replies, "reference": assignments(tmp_path / "hockey", 2)}
+    assert both("t6", "coverage_rate", {"Q1": {"0": "A.", "1": "B."}}, **options) == [4 / 16, 4 / 8]
+
+
+def test_t6_any_file_that_the_judge_reads_keeps_references_apart(tmp_path):
+    folder, tally = assignments(tmp_path / "hockey", 1), {"0": "Overall Score: 1/4"}
+    replies = {"factual": tally, "coverage": tally, "writing": {"0": scores(STYLES, 2)}}
+    options = {"predictions": saved(tmp_path / "p.json", {"Q1": {"0": "A."}})}
+    options["judge"], digests = saved(tmp_path / "replies.json", replies), set()
+    for file in (folder / "single_game/Q1/0").iterdir():
+        file.write_text('{"title": "Another"}')
+        digests.add(score_method("t6", folder, **options).reference)
+    assert len(digests) == 6
 
 
 def test_t6_a_total_that_is_quoted_from_the_report_is_not_the_judges(reports):

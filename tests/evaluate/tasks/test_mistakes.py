@@ -73,6 +73,34 @@ def test_predictions_for_other_data_are_refused(tmp_path):
         score_method("t2", data, predictions=saved(tmp_path / "p.json", [GOOD]))
 
 
+@pytest.mark.parametrize(
+    ("task", "row"),
+    [("t1", caption(0, "A.")), ("t2", GOOD), ("t4", strategy(0, prediction="")), ("t9", search(0, "7"))],
+)
+def test_only_predictions_are_said_to_need_a_prediction(tmp_path, task, row):
+    good, bad = saved(tmp_path / "p.json", [row]), saved(tmp_path / "bad.json", [{}])
+    with pytest.raises(CounterplayError, match=r"bad\.json.*Each row needs (?!.*prediction)"):
+        score_method(task, bad, predictions=good)
+    with pytest.raises(CounterplayError, match=r"bad\.json.*Each row needs .*prediction"):
+        score_method(task, predictions=bad)
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [
+        ({"id": 0}, "its id does not start with a type"),
+        ({"prediction": "Reds"}, "its prediction has no letter"),
+        ({"ground_truth": "Reds"}, "its ground_truth has no letter"),
+        ({"mcq_options": None}, "it has no mcq_options"),
+        ({"option_probabilities": None}, "it has no option_probabilities"),
+    ],
+)
+def test_why_the_official_rules_leave_out_a_forecast(tmp_path, fault, words):
+    rows = saved(tmp_path / "p.json", [forecast(0, "A", "A", (1, 0, 0)) | fault])
+    with pytest.raises(CounterplayError, match=words):
+        score_method("t5", predictions=rows, protocol="official")
+
+
 def test_the_data_gives_no_predictions_of_its_own(tmp_path):
     data = saved(tmp_path / "data.json", [GOOD, action(1, "A", "A")])
     run = score_method("t2", data, predictions=saved(tmp_path / "p.json", [GOOD | {"id": 0.0}]))
