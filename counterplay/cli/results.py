@@ -189,6 +189,7 @@ def _form(forms: list[str] | None, output: Path | None, printed: str) -> str:
 
 
 def _describe(listing: "Listing", run: results.Run) -> str:
+    from counterplay.results.catalogue import facts_of
     from counterplay.results.exporting import aligned
     from counterplay.results.figures import protocol_label
     from counterplay.results.shortfalls import losses, worst
@@ -198,14 +199,14 @@ def _describe(listing: "Listing", run: results.Run) -> str:
     facts += [("split", run.split), ("reference", run.reference or ""), ("protocol", protocol_label(run))]
     facts += [("generator", run.generator or ""), *run.instruments.items(), *run.settings.items()]
     facts += [(f"{part} digest", digest) for part, digest in run.fingerprints.items()]
-    facts += [("clips", ", ".join(counts)), ("flagged", listing.flag or "")]
+    facts += [(nouns := facts_of(run.task).nouns, ", ".join(counts)), ("flagged", listing.flag or "")]
     facts += [("note", in_flags(note)) for note in run.notes]
     facts += [(loss.status, f"{', '.join(loss.clips)}: {loss.reason}") for loss in losses(run)]
     blocks = [aligned([(key, str(value)) for key, value in facts if value != ""], "ll")]
     if headline := listing.headline:
         blocks.append(aligned([(metric, str(figure)) for metric, figure in listing.figures.items()], "ll"))
         shown = list(dict.fromkeys([headline, "realism"] if listing.realism else [headline]))
-        rows = [("Worst clips", *shown, "")]
+        rows = [(f"Worst {nouns}", *shown, "")]
         for name, clip in worst(run, headline):
             values = (f"{clip.values[key]:.3f}" if key in clip.values else "not measured" for key in shown)
             rows.append((name, *values, clip.note or ""))

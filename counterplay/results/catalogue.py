@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from counterplay.core.wording import counted
 from counterplay.io.svi.tasks import GOALS_TASK, TRACKS_TASK
 
 
@@ -15,11 +16,16 @@ class Metric:
     needs_pictures: bool = False
     #: What to know wherever it is ranked.
     caution: str | None = None
+    #: What a failed or missing item counts as under the strict protocol.
+    lost_as: str = "0"
 
 
 @dataclass(frozen=True)
 class TaskFacts:
     title: str
+    #: What it scores one at a time, and several of them.
+    noun: str = "clip"
+    nouns: str = "clips"
     #: The columns of the official mIoU table. The first is the headline.
     box_metrics: tuple[str, ...] = ()
     box_counts: tuple[str, ...] = ()
@@ -30,6 +36,9 @@ class TaskFacts:
     scorers: dict[str, str] = field(default_factory=dict)
     #: The split, the method, the source and the figures of each published result.
     published: tuple[tuple[str, str, str, dict[str, float]], ...] = ()
+
+    def counted(self, count: int) -> str:
+        return counted(count, self.noun, self.nouns)
 
 
 OFFICIAL_TRACKER = {"detector": "SVI-Bench YOLOX-X", "tracker": "SVI-Bench MixSort"}
@@ -85,6 +94,7 @@ _NOT_VBENCH = (
     "A frozen video has the best subject consistency and motion smoothness, so read them beside the "
     "ceiling's. They are not comparable with VBench's figures."
 )
+_LAST = "last among its candidates"
 
 #: In the order shown, so the first that a run has is its headline.
 METRICS = {
@@ -129,18 +139,18 @@ METRICS = {
     },
     **{scale: Metric(title) for scale, title in CAPTION_SCALES.items()},
     "accuracy": Metric("Accuracy"),
-    **{recall: Metric(recall) for recall in RANKED_RECALLS},
+    **{recall: Metric(recall, lost_as=_LAST) for recall in RANKED_RECALLS},
     "MedR": Metric("Median rank", lower_is_better=True),
-    "query_rank": Metric("Mean rank", lower_is_better=True),
+    "query_rank": Metric("Mean rank", lower_is_better=True, lost_as=_LAST),
     "answer_score": Metric("Judge's score"),
-    "brier_score": Metric("Brier score", lower_is_better=True),
+    "brier_score": Metric("Brier score", lower_is_better=True, lost_as="certain and wrong"),
     "l2_brier_score": Metric("L2 Brier score"),
     "ce": Metric("Calibration error", lower_is_better=True),
     "coverage_rate": Metric("Coverage"),
     "factuality": Metric("Factuality"),
-    "avg_final": Metric("Writing"),
-    "avg_stylistic": Metric("Writing, style"),
-    "avg_narrative": Metric("Writing, narrative"),
+    "avg_final": Metric("Writing", lost_as="1"),
+    "avg_stylistic": Metric("Writing, style", lost_as="1"),
+    "avg_narrative": Metric("Writing, narrative", lost_as="1"),
     "spatial_score": Metric("Overall", ()),
     **{category: Metric(title, ()) for category, title in SPATIAL_CATEGORIES.items()},
 }
@@ -190,7 +200,14 @@ TASKS: dict[str, TaskFacts] = {
             ("basketball", "MagicMotion", _PAPER, {"goal_accuracy": 0.314}),
         ),
     ),
-    "spatial": TaskFacts("Spatial questions"),
+    "t1": TaskFacts("Play description"),
+    "t2": TaskFacts("Action questions", "question", "questions"),
+    "t3": TaskFacts("Video retrieval", "query", "queries"),
+    "t4": TaskFacts("Strategic questions", "question", "questions"),
+    "t5": TaskFacts("Outcome forecasting", "question", "questions"),
+    "t6": TaskFacts("Game reports", "report", "reports"),
+    "t9": TaskFacts("Agentic search", "question", "questions"),
+    "spatial": TaskFacts("Spatial questions", "question", "questions"),
 }
 
 #: Marks a column of the official feature-similarity files that the mIoU files have too, by other rules.
@@ -205,7 +222,12 @@ COUNTS = {
 
 
 def describe(metric: str) -> Metric:
-    return METRICS.get(metric, Metric(metric))
+    return METRICS.get(metric, Metric(metric, lost_as="the value that its run gives it"))
+
+
+def facts_of(task: str) -> TaskFacts:
+    """An unknown task has no title."""
+    return TASKS.get(task.lower(), TaskFacts(""))
 
 
 def is_ranked(metric: str) -> bool:

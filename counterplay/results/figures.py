@@ -112,7 +112,9 @@ def stated_figures(run: Run) -> dict[str, float]:
     """The scores in the summary, by metric."""
     figures: dict[str, float] = {}
     # Beside its clips, a summary of ours has numbers that are no scores, such as the chance level.
-    known_only = bool(run.clips) and (run.task.lower() in TASKS or "predictions" in run.fingerprints)
+    known_only = bool(run.clips) and (
+        run.task.lower() in ("t7", "t8", "spatial") or "predictions" in run.fingerprints
+    )
     for key, value in run.summary.items():
         metric = METRIC_OF_SUMMARY_KEY.get(key, key)
         is_score = type(value) in (int, float) and is_ranked(key) and not key.endswith(("_std", "_median"))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from counterplay.core.wording import counted
+from counterplay.results.catalogue import facts_of
 from counterplay.results.comparing import difference_of
 from counterplay.results.intervals import Estimate, measured
 from counterplay.results.methods import by_method
@@ -30,8 +30,9 @@ def lead_of(table: RankedTable, read: Callable[[int], Run]) -> Lead | None:
         return None
     first, second = read(leader.listing.id), read(rivals[0].listing.id)
     names = _name(leader, rivals[0]), _name(rivals[0], leader)
+    task = facts_of(table.task)
     if (found := difference_of(first, second, table.metric)) is None:
-        evidence = "They have no per-clip values in common, so nothing tells how sure the order is."
+        evidence = f"They have no per-{task.noun} values in common, so nothing tells how sure the order is."
         return Lead(f"{names[0]} cannot be tested against {names[1]}.", evidence, is_clear=False)
 
     sign, metric = -1 if table.lower_is_better else 1, table.metric
@@ -41,16 +42,17 @@ def lead_of(table: RankedTable, read: Callable[[int], Run]) -> Lead | None:
     margin = Estimate(sign * found.estimate.mean, min(ends, default=None), max(ends, default=None))
     wins, losses = sum(gain > 0 for gain in gains), sum(gain < 0 for gain in gains)
     evidence = (
-        f"Clip by clip, the margin of {names[0]} is {margin}. "
-        f"It wins {wins} and loses {losses} of {counted(len(gains), 'clip')}."
+        f"{task.noun.capitalize()} by {task.noun}, the margin of {names[0]} is {margin}. "
+        f"It wins {wins} and loses {losses} of {task.counted(len(gains))}."
     )
     if found.by_rule:
-        evidence += f" In {found.by_rule} of them a clip failed or is missing, and is scored by rule."
+        evidence += f" In {found.by_rule} of them a {task.noun} failed or is missing, and is scored by rule."
     if found.better:
         ahead, behind = names if found.better == "first" else names[::-1]
         return Lead(f"{ahead} clearly leads {behind}.", evidence, is_clear=True)
     if found.too_few:
-        return Lead(f"There are too few clips to tell {names[0]} from {names[1]}.", evidence, is_clear=False)
+        verdict = f"There are too few {task.nouns} to tell {names[0]} from {names[1]}."
+        return Lead(verdict, evidence, is_clear=False)
     return Lead(f"There is no clear lead between {names[0]} and {names[1]}.", evidence, is_clear=False)
 
 

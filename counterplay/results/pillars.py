@@ -6,30 +6,23 @@ from dataclasses import dataclass
 
 from counterplay.results.ranking import RankedRow, RankedTable
 
-
-@dataclass(frozen=True)
-class PillarTask:
-    title: str
-    #: Each metric that may stand for the task, the preferred first, with its best possible value.
-    metrics: dict[str, float]
-
-
-PILLARS = {
+#: By task, each metric that may stand for it, the preferred first, with its best possible value.
+PILLARS: dict[str, dict[str, dict[str, float]]] = {
     "Dynamic scene understanding": {
-        "T1": PillarTask("Play description", {"final_holistic_score": 5}),
-        "T2": PillarTask("Action questions", {"accuracy": 1}),
-        "T3": PillarTask("Video retrieval", {"R@10": 100}),
+        "T1": {"final_holistic_score": 5},
+        "T2": {"accuracy": 1},
+        "T3": {"R@10": 100},
     },
     "Causal reasoning": {
-        "T4": PillarTask("Strategic questions", {"answer_score": 5}),
-        "T5": PillarTask("Outcome forecasting", {"accuracy": 1}),
-        "T6": PillarTask("Game reports", {"coverage_rate": 1}),
+        "T4": {"answer_score": 5},
+        "T5": {"accuracy": 1},
+        "T6": {"coverage_rate": 1},
     },
     "Strategic simulation": {
-        "T7": PillarTask("Motion-conditioned generation", {"holistic_video_miou": 1}),
-        "T8": PillarTask("Goal-conditioned generation", {"goal_accuracy": 1, "last_frame_miou": 1}),
+        "T7": {"holistic_video_miou": 1},
+        "T8": {"goal_accuracy": 1, "last_frame_miou": 1},
     },
-    "Agentic synthesis": {"T9": PillarTask("Agentic search", {"accuracy": 100})},
+    "Agentic synthesis": {"T9": {"accuracy": 100}},
 }
 PILLAR_TASKS = {name: task for tasks in PILLARS.values() for name, task in tasks.items()}
 
@@ -60,7 +53,7 @@ def across_tasks(tables: Sequence[RankedTable]) -> dict[str, dict[str, list[Stan
     """
     methods: dict[str, dict[str, list[Standing]]] = defaultdict(lambda: defaultdict(list))
     for table in tables:
-        metrics = PILLAR_TASKS[table.task].metrics if table.task in PILLAR_TASKS else {}
+        metrics = PILLAR_TASKS.get(table.task, {})
         stored = sorted((row for row in table.rows if row.listing.id), key=lambda row: row.listing.id or 0)
         for name, row in {row.listing.run.name: row for row in stored}.items():
             if table.metric == next((metric for metric in metrics if metric in row.listing.figures), None):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from counterplay.core.showing import Shown
-from counterplay.results.catalogue import describe, place
+from counterplay.results.catalogue import describe, facts_of, place
 from counterplay.results.conditions import UNSTATED, conditions, differing, lower_is_better
 from counterplay.results.figures import Listing
 from counterplay.results.flagging import unmeasured_realism
@@ -92,16 +92,23 @@ class RankedTable(Shown):
     def cautions(self) -> list[str]:
         """What to know before reading the ranks, in sentences."""
         cautions = [_WHY_APART[self.league]] if self.league in _WHY_APART else []
-        if caution := describe(self.metric).caution:
-            cautions.append(caution)
+        metric, task = describe(self.metric), facts_of(self.task)
+        if metric.caution:
+            cautions.append(metric.caution)
         if self.differs:
             cautions.append(f"Ranked apart from other tables, which differ in {', '.join(self.differs)}.")
         if len({row.figure.count for row in self.rows} - {0}) > 1:
-            cautions.append("These means cover different numbers of clips.")
+            cautions.append(f"These means cover different numbers of {task.nouns}.")
         if any(row.rank is None and _competes(row.listing) for row in self.rows):
-            cautions.append("A run with fewer clips has no rank, since leaving out bad clips would raise it.")
-        if not describe(self.metric).needs_pictures and any(map(_has_zeros_by_rule, self.rows)):
-            cautions.append("A failed or missing clip counts as 0, by the strict protocol's rule.")
+            cautions.append(
+                f"A run with fewer {task.nouns} has no rank, since leaving out bad ones would raise it."
+            )
+        if not metric.needs_pictures and any(map(_has_values_by_rule, self.rows)):
+            rule = (
+                f"A failed or missing {task.noun} counts as {metric.lost_as}, by the strict protocol's rule."
+            )
+            has_unjudged = any(row.listing.run.summary.get("unjudged") for row in self.rows)
+            cautions.append(rule + " A grade that the judge failed to give is left out." * has_unjudged)
         if len(instruments := self._realism_instruments) > 1:
             listed = "; ".join(f"({number}) {name}" for number, name in enumerate(instruments, 1))
             cautions.append(f"Realism by different versions or detectors is not comparable: {listed}.")
@@ -196,6 +203,6 @@ def _competes(listing: Listing) -> bool:
     return listing.run.kind in ("entry", "sees_real_clip")
 
 
-def _has_zeros_by_rule(row: RankedRow) -> bool:
+def _has_values_by_rule(row: RankedRow) -> bool:
     evaluated = row.listing.tally.evaluated
     return row.listing.run.protocol.startswith("strict") and row.figure.count > (evaluated or 0)

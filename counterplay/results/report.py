@@ -11,12 +11,12 @@ from typing import Any
 
 import jinja2
 
-from counterplay.results.catalogue import REALISM_PARTS, TASKS, describe
+from counterplay.results.catalogue import REALISM_PARTS, describe, facts_of
 from counterplay.results.charts import axis_of, chart_of
 from counterplay.results.figures import Listing, protocol_label
 from counterplay.results.intervals import FEW_CLIPS
 from counterplay.results.leading import lead_of
-from counterplay.results.pillars import PILLAR_TASKS, PILLARS, across_tasks
+from counterplay.results.pillars import PILLARS, across_tasks
 from counterplay.results.ranking import RankedTable
 from counterplay.results.runs import Run
 from counterplay.results.shortfalls import losses, worst
@@ -56,8 +56,6 @@ def render(
         "lead_of": lambda table: leads[id(table)],
         "few_clips": FEW_CLIPS,
         "filmed": sizes,
-        "task_titles": {name.lower(): task.title for name, task in PILLAR_TASKS.items()}
-        | {name: task.title for name, task in TASKS.items()},
         "pillars": PILLARS,
         "methods": across_tasks(tables),
         "most_listed": _MOST_LISTED,
@@ -79,7 +77,7 @@ def templates(*packages: str) -> jinja2.Environment:
         lstrip_blocks=True,
     )
     pages.filters |= {"base64": lambda content: base64.b64encode(content).decode(), "setting": _setting}
-    helpers = describe, protocol_label, axis_of, chart_of, losses, worst
+    helpers = describe, facts_of, protocol_label, axis_of, chart_of, losses, worst
     pages.globals |= {each.__name__: each for each in helpers} | {"realism_parts": REALISM_PARTS}
     return pages
 

@@ -29,7 +29,7 @@ def losses(run: Run) -> list[Loss]:
 
 
 def worst(run: Run, metric: str) -> list[tuple[str, ClipResult]]:
-    """The clips that count towards the metric and lower it most, also those that count as 0 by rule."""
+    """The clips that count towards the metric and lower it most, also those that are scored by rule."""
     sign = -1 if lower_is_better(run, metric) else 1
     counted = [(name, clip) for name, clip in run.clips.items() if metric in clip.values]
     return sorted(counted, key=lambda one: sign * one[1].values[metric])[:_WORST]

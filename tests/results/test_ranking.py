@@ -186,6 +186,20 @@ def test_two_equal_methods_are_told_apart_about_one_time_in_twenty_at_most(make_
     assert np.mean([better is not None for better in verdicts]) < 0.08
 
 
+@pytest.mark.parametrize(
+    ("task", "metric", "words"),
+    [
+        ("t5", "brier_score", "question counts as certain and wrong,"),
+        ("t6", "avg_final", "report counts as 1,"),
+        ("t3", "query_rank", "query counts as last among"),
+        ("mine", "flicker", "clip counts as the value that its run gives it"),
+    ],
+)
+def test_what_a_lost_item_counts_as_depends_on_the_metric(store, make_run, task, metric, words):
+    store.add(make_run(task=task, clips={"0": ClipResult("failed", {metric: 1})}))
+    assert words in measured(store)[0].cautions[0]
+
+
 def test_leaving_out_a_bad_clip_wins_no_rank(store, make_run):
     store.add_all([with_gap(make_run, "all", [0.8, 0.2], []), with_gap(make_run, "best", [0.8, 0.2], ["c2"])])
     miou, psnr = measured(store)

@@ -4,9 +4,11 @@ from html.parser import HTMLParser
 import numpy as np
 import pytest
 
+from counterplay import score_method
 from counterplay.io.video import write_video
 from counterplay.results import ClipResult, Store
 from counterplay.results.charts import ChartAxis
+from tests.support.predictions import action, saved
 
 MARKUP = '"></title></style><script>alert(1)</script>{{ 7 * 7 }}'
 
@@ -91,6 +93,17 @@ def test_every_lost_clip_is_listed_and_its_zero_is_among_the_worst(store, make_r
     assert all(f"failed f{at} Cause {at}." in words for at in range(4))
     assert "missing m0, m1, m2 Nothing was handed in" in words
     assert "Worst clips HOTA f0 0.000 failed" in words
+
+
+def test_questions_are_not_called_clips_and_the_worst_show_their_replies(store, tmp_path):
+    rows = [action(0, "A", "<b>B") | {"question": "Who shot?"}, action(1, "A", None)]
+    for name in ("one", "two"):
+        store.add(score_method("t2", predictions=saved(tmp_path / f"{name}.json", rows)))
+    store.report(tmp_path / "report.html", task="t2")
+    page = (tmp_path / "report.html").read_text("utf-8").partition("<body>")[2]
+    assert "clip" not in page.lower()
+    assert "Worst questions" in page
+    assert "Who shot? &#39;&lt;b&gt;B&#39; for A" in page
 
 
 def test_videos_stop_before_the_page_is_large_and_the_best_runs_keep_theirs(store, make_run, tmp_path):

@@ -3,7 +3,7 @@
 import logging
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -12,6 +12,7 @@ from counterplay.core.wording import counted
 from counterplay.io.digests import short_digest
 from counterplay.io.svi.items import Item
 from counterplay.io.svi.json_files import file_in, read_rows
+from counterplay.metrics.judges.replies import shortened
 from counterplay.results.runs import ClipResult
 
 Row = TypeVar("Row", bound=Item)
@@ -64,7 +65,17 @@ class Entries(Generic[Row]):
 
     def results(self, marked: Mapping[str, ClipResult], worst: dict[str, float]) -> dict[str, ClipResult]:
         """Those that are `marked`, and the `worst` values for all that have no prediction."""
-        return {name: marked.get(name) or unanswered(item, worst) for name, item in self.items.items()}
+        return {
+            name: _noted(marked[name], item) if name in marked else unanswered(item, worst)
+            for name, item in self.items.items()
+        }
+
+
+def _noted(result: ClipResult, item: Item) -> ClipResult:
+    """With what was asked and said, for the list of a run's worst items."""
+    said = f"{shortened(item.prediction)!r} for " if item.prediction else "The answer is "
+    gist = f"{shortened(item.question)} {said}{shortened(item.truth)}"
+    return result if result.note or item.failure else replace(result, note=" ".join(gist.split()))
 
 
 def unanswered(item: Item, worst: dict[str, float]) -> ClipResult:

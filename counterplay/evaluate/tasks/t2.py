@@ -24,7 +24,7 @@ class ActionQuestions(PredictionTask):
 def _result(item: ActionQuestion, strict: bool) -> ClipResult:
     reply, truth = (item.prediction or "").strip(), item.truth.strip()
     is_right = reply == truth or (strict and choice_of(reply, item.choices) == truth)
-    return ClipResult("evaluated", {"accuracy": float(is_right)}, note=f"{reply[:80]!r} for {truth}")
+    return ClipResult("evaluated", {"accuracy": float(is_right)})
 
 
 def _accuracy(strict: bool, clips: list[ClipResult]) -> dict[str, float]:

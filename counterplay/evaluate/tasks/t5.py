@@ -83,6 +83,7 @@ def _strict(entries: Entries[Forecast], source: Path) -> _Scored:
             values |= brier_scores(offered := _offered(item, letter, truth), truth, options)
             chances += [] if item.failure else [(offered, truth)]
         clips[name] = unanswered(item, values) if item.failure else ClipResult("evaluated", values)
+    clips = entries.results(clips, {})  # for their notes
     if not has_chances:
         return clips, {}
     # An unanswered row is wrong by 1 on two options. In a bin, that could cancel the others' errors.

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import product
 from statistics import fmean, stdev
 
-from counterplay.core.wording import counted
-from counterplay.results.catalogue import REALISM_PARTS, describe, place
+from counterplay.results.catalogue import REALISM_PARTS, TaskFacts, describe, facts_of, place
 from counterplay.results.conditions import conditions, differing, lower_is_better
 from counterplay.results.figures import Listing, protocol_label
 from counterplay.results.intervals import FEW_CLIPS, Estimate
@@ -132,7 +131,8 @@ def table_of(group: Sequence[Listing], columns: list[Column], subject: str = "Re
     for at, column in enumerate(columns):
         _mark_best([row for row in rows if row.kind == "entry"], at, column)
     cautions = dict.fromkeys(filter(None, (describe(column.metric).caution for column in columns)))
-    notes = [*_notes(rows, sources), *cautions, *_how_measured(group, columns)]
+    task = facts_of(group[0].run.task)
+    notes = [*_notes(rows, sources, task), *cautions, *_how_measured(group, columns, task)]
     return PaperTable(_caption(group, rows, subject), columns, rows, notes)
 
 
@@ -200,9 +200,10 @@ def _clips(group: Sequence[Listing]) -> int:
 
 def _caption(group: Sequence[Listing], rows: Sequence[MethodRow], subject: str) -> str:
     task, split = group[0].run.task.upper(), group[0].run.split
+    facts = facts_of(task)
     if task in PILLAR_TASKS:
-        task = f"{PILLAR_TASKS[task].title.lower()} ({task})"
-    data = [counted(clips, "clip")] if (clips := _clips(group)) else []
+        task = f"{facts.title.lower()} ({task})"
+    data = [facts.counted(clips)] if (clips := _clips(group)) else []
     if split != "all":  # the name of a whole folder
         data.append(f"the {split} split")
     caption = f"{subject} for {task}" + f" on {' of '.join(data)}" * bool(data) + "."
@@ -210,9 +211,9 @@ def _caption(group: Sequence[Listing], rows: Sequence[MethodRow], subject: str) 
     return caption + " The best method in each column is in bold." * has_bold
 
 
-def _how_measured(group: Sequence[Listing], columns: Sequence[Column]) -> Iterator[str]:
+def _how_measured(group: Sequence[Listing], columns: Sequence[Column], task: TaskFacts) -> Iterator[str]:
     if 0 < (clips := _clips(group)) < FEW_CLIPS:
-        yield f"With only {counted(clips, 'clip')}, the figures and their order are uncertain."
+        yield f"With only {task.counted(clips)}, the figures and their order are uncertain."
     measured = [one for one in group if one.run.kind != "quoted"]
     instruments = {
         key: value
@@ -226,18 +227,20 @@ def _how_measured(group: Sequence[Listing], columns: Sequence[Column]) -> Iterat
     yield f"Protocol: {protocol_label(group[0].run)}." + f" Measured with {listed}." * bool(listed)
 
 
-def _notes(rows: Sequence[MethodRow], sources: Sequence[str | None]) -> list[str]:
+def _notes(rows: Sequence[MethodRow], sources: Sequence[str | None], task: TaskFacts) -> list[str]:
     notes = []
     if seeded := [f"{len(row.seeds)} of {row.name}" for row in rows if len(row.seeds) > 1]:
         notes.append(f"± is the standard deviation over seeds: {', '.join(seeded)}.")
     notes += [f"† {row.name}: {row.flag}" for row in rows if row.flag]
     if any(cell and cell.is_partial for row in rows for cell in row.cells):
-        notes.append("‡ Over fewer clips or seeds than the others, and so never in bold.")
+        notes.append(f"‡ Over fewer {task.nouns} or seeds than the others, and so never in bold.")
     for row in rows:
         if lost := sum((one.tally.failed or 0) + (one.tally.missing or 0) for one in row.seeds):
             is_strict = row.seeds[0].run.protocol.startswith("strict")
-            effect = ", which the box scores count as 0" if is_strict else ""
-            notes.append(f"Clips of {row.name} that failed or are missing{effect}: {lost}.")
+            effect = ", which the box scores count as 0" if is_strict and task.box_metrics else ""
+            notes.append(
+                f"{task.nouns.capitalize()} of {row.name} that failed or are missing{effect}: {lost}."
+            )
     if sources:
         listed = "; ".join(f"[{number}] {source}" for number, source in enumerate(sources, 1))
         notes.append(f"Published figures have their authors' clips and instruments. From: {listed}.")
