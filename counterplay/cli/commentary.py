@@ -26,10 +26,10 @@ def commentary(
 ) -> Answer:
     """Tell a real play or a what-if in words, with measured distances.
 
-    --json has text, is_what_if, writer, warnings and lines, each with its text, event, source and what was
-    rejected.
+    --json has text, is_what_if, writer, warnings, notes and lines, each with its text, event, source and
+    what was rejected.
     """
     told = counterplay.make_commentary(source, play=play, writer=writer, writer_model=writer_model)
     marks = {"model": "", "template": "  (template)" if told.writer else ""}
     lines = [f"{line.event.end:5.1f} s  {line.text}{marks[line.source]}" for line in told.lines]
-    return {"text": told.text, **asdict(told)}, "\n".join(lines)
+    return {"text": told.text, **asdict(told)}, "\n".join(lines + told.notes)

@@ -100,6 +100,7 @@ class Field:
         """Of the players and the referees."""
         return self.paths(self.scene.tracks, (*self.scene.players, *self.scene.referees))
 
+    @cached_property
     def long_absences(self) -> dict[int, Mask]:
         """The frames in which a player's real path only joins two sightings that are far apart in time."""
         scene, absent = self.scene, dict[int, Mask]()
@@ -108,6 +109,14 @@ class Field:
                 if after - before - 1 > _LONGEST_BRIDGE * scene.fps:
                     absent.setdefault(player, np.zeros(scene.frame_count, bool))[before + 1 : after] = True
         return absent
+
+    def seen_places(self) -> Array:
+        """(frames, players, 2): the real paths of the scene's players, with NaN in their long absences."""
+        places = np.full((self.scene.frame_count, len(self.scene.players), 2), np.nan)
+        for column, player in enumerate(self.scene.players):
+            places[:, column] = self.real_paths.get(player, np.nan)
+            places[self.long_absences.get(player, []), column] = np.nan
+        return places
 
     @cached_property
     def surface(self) -> Array:

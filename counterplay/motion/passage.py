@@ -50,7 +50,6 @@ class Passage:
         scene = field.scene
         ids = [each for each in (*scene.players, *copies) if each in paths]
         people = [scene.manifest.people[copies.get(each, each)] for each in ids]
-        real = [each for each in scene.players if each in field.real_paths]
         return cls(
             fps=scene.fps,
             court=field.court,
@@ -66,9 +65,9 @@ class Passage:
             # From the real play, so that no what-if turns the teams round.
             goals=own_goals(
                 field.court,
-                np.stack([field.real_paths[each] for each in real], axis=1),
-                team_numbers([scene.teams[each] for each in real]),
-                np.array([scene.manifest.people[each].goalkeeper for each in real]),
+                field.seen_places(),
+                team_numbers([scene.teams[each] for each in scene.players]),
+                np.array([scene.manifest.people[each].goalkeeper for each in scene.players]),
             ),
         )
 

@@ -167,11 +167,11 @@ def passages_of(resolved: Trajectories) -> tuple[Passage, list[Passage]]:
     others = [replace(shown, places=places) for places in resolved.futures]
     # As it is stored, so that the real play is the same whomever a play has had followed.
     filmed = field if scene is scene.stored else replace(field, scene=scene.stored)
-    absent = filmed.long_absences()
+    absent = dict(filmed.long_absences)
     real = _real_passage(filmed, found, resolved.sport).without(absent)
     # Someone who is missing from the real play must not count as a player more in the what-if.
     for player in absent.keys() & (resolved.changes.keys() - resolved.reacting):
-        absent[player] &= ~resolved.changes[player]
+        absent[player] = absent[player] & ~resolved.changes[player]
     absent |= {each: np.isnan(real.places[:, real.columns[each], 0]) for each in resolved.hidden}
     return real, [each.without(absent) for each in (shown, *others)]
 

@@ -9,6 +9,7 @@ from counterplay.core.errors import ScoringError
 from counterplay.evaluate.notices import kept_warnings
 from counterplay.io.digests import short_digest
 from counterplay.io.outputs import check_output, output_file
+from counterplay.metrics.judges.replies import shortened
 from counterplay.metrics.spatial import answer_score, is_in_form, mean_scores
 from counterplay.questions.files import (
     REPLY,
@@ -103,8 +104,9 @@ def _result(entry: SpatialQuestion, reply: str | None, failure: str | None) -> C
     values = {"spatial_score": score, entry.category: score}
     if entry.vlm_answer is None:
         return ClipResult("missing", values, note="no answer")
-    note, replies = f"{entry.vlm_answer[:80]!r} for {entry.answer}", {entry.question: reply} if reply else {}
-    return ClipResult("evaluated", values, note=note, replies=replies)
+    asked = [shortened(line) for line in entry.question.splitlines() if "?" in line]
+    note = " ".join([*asked[:1], f"{shortened(entry.vlm_answer)!r} for {entry.answer}"])
+    return ClipResult("evaluated", values, note=note, replies={entry.question: reply} if reply else {})
 
 
 def _summary(entries: list[SpatialQuestion], results: list[ClipResult]) -> dict[str, float]:

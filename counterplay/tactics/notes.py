@@ -12,6 +12,7 @@ from counterplay.tactics.assessment import Assessment, Place
 from counterplay.tactics.shots import nearest_gaps
 from counterplay.tactics.space import Moment
 from counterplay.tactics.sports import sport_of
+from counterplay.tactics.teams import Sides
 from counterplay.tactics.wording import Wording
 
 #: The (n, 2) places on the court that the camera does not show at a time.
@@ -27,7 +28,7 @@ class Doubt(str):
 def notes_on(words: Wording, real: Moment, what_if: Moment, unseen: Unseen) -> list[str]:
     """On a court with goals. Who is out of view is told from the real play, as a play can remove people."""
     return [
-        *_direction(words, what_if),
+        direction(what_if.passage, what_if.sides, words.teams[0]),
         *_out_of_view(words, real, unseen),
         *_played_onside(words, real, unseen),
         *hidden_ball(real.passage),
@@ -36,11 +37,11 @@ def notes_on(words: Wording, real: Moment, what_if: Moment, unseen: Unseen) -> l
     ]
 
 
-def _direction(words: Wording, moment: Moment) -> Iterator[str]:
-    court, goal = moment.passage.court, moment.sides.goal
+def direction(passage: Passage, sides: Sides, attack: str) -> str:
+    court, goal = passage.court, sides.goal
     assert court is not None and goal is not None
     end = "left" if goal[0] < court.length / 2 else "right"
-    yield f"The attack is taken to be {words.teams[0]}'s, towards the {words.sport.goal} on the {end}."
+    return f"The attack is taken to be {attack}'s, towards the {sport_of(court).goal} on the {end}."
 
 
 def _out_of_view(words: Wording, moment: Moment, unseen: Unseen) -> Iterator[str]:

@@ -15,13 +15,15 @@ from counterplay.core.errors import TalkError
 from counterplay.core.notices import warning_once
 from counterplay.core.tracks import Tracks
 from counterplay.courts.storage import required_calibration
+from counterplay.motion.attack import attacking_team
 from counterplay.motion.passage import Passage
 from counterplay.motion.resolve import passages_of, resolve_play
 from counterplay.plays.play import Play
 from counterplay.scene.folder import Scene
 from counterplay.simulate.run_files import RECORD
-from counterplay.tactics.notes import hidden_ball
+from counterplay.tactics.notes import direction, hidden_ball
 from counterplay.tactics.sports import sport_of
+from counterplay.tactics.teams import Sides
 from counterplay.tactics.verdict import first_change, moved_by
 from counterplay.talk.cuts import cut_of
 from counterplay.talk.drawings import Drawing
@@ -47,6 +49,7 @@ class Commentary:
         is_what_if: Whether it is of a what-if, from the moment of choice, or of the real play.
         writer: The language model's name, or None.
         warnings: Why it may not tell all that happened, or all that the play asks for.
+        notes: Which way the attack is taken to go, if a figure depends on that.
 
     Example:
         `make_commentary("scene").text`
@@ -56,6 +59,7 @@ class Commentary:
     is_what_if: bool
     writer: str | None
     warnings: list[str]
+    notes: list[str]
 
     @property
     def text(self) -> str:
@@ -104,9 +108,13 @@ def make_commentary(
         resolved, lineup = story.resolved, story.lineup
     real, (what_if, *_) = passages_of(resolved)
     if is_what_if := is_run or play is not None:
-        events = events_of(what_if, first_change(real, what_if) or 0, sorted(moved_by(resolved)))
+        told, start = what_if, first_change(real, what_if) or 0
     else:
-        events = events_of(real)
+        told, start = real, 0
+    events, notes = events_of(told, start, sorted(moved_by(resolved))), []
+    if any(event.figures.keys() & {"goal", "offside"} for event in events):
+        attack = attacking_team(told, start)
+        notes.append(direction(told, Sides.of(told, attack), lineup.team_name(attack)))
     doubts = ([*map(str, hidden_ball(real))] or [*_gaps_in_ball(real)]) + [_NOTHING] * (not events)
     for doubt in doubts:
         log.warning(doubt)
@@ -119,7 +127,7 @@ def make_commentary(
     model = load_writer(writer, writer_model)
     lines = lines_about(events, called, sport_of(real.court), model)
     warnings = [each.text for each in resolved.problems] + doubts
-    return Commentary(lines, is_what_if, model.name if model else None, warnings)
+    return Commentary(lines, is_what_if, model.name if model else None, warnings, notes)
 
 
 def _gaps_in_ball(real: Passage) -> Iterator[str]:

@@ -92,7 +92,7 @@ class Story:
         # Beside a ghost everyone else is as filmed, and a drawing of its player is of the ghost.
         haunted = paths | {each: resolved.paths[each] for each in self.moved if each in resolved.paths}
         ghosts = Tracks.concatenate([filmed, resolved.tracks[np.isin(resolved.tracks.id, self.moved)]])
-        absent = {each: when for each, when in self.field.long_absences().items() if each not in self.moved}
+        absent = {each: when for each, when in self.field.long_absences.items() if each not in self.moved}
         beside = Passage.of(self.field, haunted, resolved.ball, resolved.copies).without(absent)
         return {
             "real": Version(real, paths, filmed),

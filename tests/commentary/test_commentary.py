@@ -112,6 +112,7 @@ def test_the_figures_agree_with_the_drawn_truth(match, calibrated_scene):
     court = match.calibration.court
     ends = [(0, court.width / 2), (court.length, court.width / 2)]
     assert "run" in {line.event.kind for line in told.lines}
+    assert told.notes == ["The attack is taken to be blue's, towards the goal on the left."]
     for line in told.lines:
         truth = figures_of(line.event, paths, match.teams, (), ends[::-1], match.fps)
         assert line.event.figures == pytest.approx(

@@ -55,7 +55,7 @@ class Possession:
         in_hands = sport.lower() in _HAND_SPORTS if sport else _seems_handled(scene, offsets)
         steadied = projected(scene.ground.camera.to_reference, centres) / np.nanmedian(heights(players))
         teams = team_numbers([scene.teams[each] for each in scene.players])
-        defends = _defenders(field, teams) if in_hands else False
+        defends = defenders(field.court, field.seen_places(), teams).T if in_hands else False
         rows = likeliest_holders(offsets, steadied, teams, defends, scene.fps, in_hands=in_hands)
         holders = np.append(scene.players, NOBODY)[rows]
 
@@ -82,12 +82,6 @@ def _boxes(scene: Scene, track: Tracks) -> Array:
     boxes = np.full((scene.frame_count, 4), np.nan)
     boxes[track.frame] = track.pixels(scene.size)
     return boxes
-
-
-def _defenders(field: Field, teams: Array) -> Mask:
-    unseen = np.full((field.scene.frame_count, 2), np.nan)
-    places = np.stack([field.real_paths.get(player, unseen) for player in field.scene.players], axis=1)
-    return defenders(field.court, places, teams).T
 
 
 def _seems_handled(scene: Scene, offsets: Array) -> bool:

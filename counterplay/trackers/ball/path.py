@@ -1,7 +1,6 @@
 """The ball's path through the places where the ball network saw one."""
 
 from collections.abc import Mapping
-from itertools import pairwise
 
 import numpy as np
 from scipy.interpolate import Akima1DInterpolator
@@ -25,7 +24,7 @@ _LIKELY, _RUN_GAP = 0.7, 0.3
 #: From a person's box to where their head may be, in its width and height; and the trust that is left there.
 _HEAD, _AT_HEAD = np.array([0.1, -0.03, -0.1, -0.82]), 0.5
 _DETECTOR_WEIGHT = 0.5
-#: Seconds. A longer path may be the ball in all but its last frames, and so is never dropped whole.
+#: Seconds. Two longer paths may each be the ball in all but a few frames, so a jump between them is let be.
 _GLIMPSE = 1.0
 #: Shares of the frames in which something is seen at one place, and the trust that is left in it.
 _STAYING = (0.1, 0.3, 0.7), (1.0, 0.35, 0.1)
@@ -65,15 +64,20 @@ def find_ball(
 
 
 def without_jumps(paths: list[Tracks], ruler: "BallRuler", fps: float) -> list[Tracks]:
-    """If no ball could get from one path to the next, the shorter is something else, such as a white boot."""
-    paths = [path for path in paths if len(path)]
-    while suspects := [
-        min(at, at + 1, key=lambda index: len(paths[index]))
-        for at, (one, other) in enumerate(pairwise(paths))
-        if ruler.speed(one[-1:], other[:1]) * fps > FASTEST and min(len(one), len(other)) < _GLIMPSE * fps
-    ]:
-        del paths[min(suspects, key=lambda index: len(paths[index]))]
-    return paths
+    """The most frames that one ball could be in. A glimpse far from the rest is a boot, say, or a glove."""
+
+    def can_follow(one: Tracks, other: Tracks) -> bool:
+        are_long = min(len(one), len(other)) >= _GLIMPSE * fps
+        return are_long or ruler.speed(one[-1:], other[:1]) * fps <= FASTEST
+
+    def length(kept: list[Tracks]) -> int:
+        return sum(map(len, kept))
+
+    best_up_to: list[list[Tracks]] = []
+    for path in filter(len, paths):
+        before = (kept for kept in best_up_to if can_follow(kept[-1], path))
+        best_up_to.append([*max(before, key=length, default=[]), path])
+    return max(best_up_to, key=length, default=[])
 
 
 def _weighed(balls: Tracks, people: Tracks, detected: Detections | None, size: Size) -> Tracks:

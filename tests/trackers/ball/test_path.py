@@ -14,6 +14,7 @@ HERE, NEAR, FAR = (60, 200), (70, 200), (380, 120)
     [
         ([(0, 5, FAR), (6, 40, HERE)], [6]),
         ([(0, 10, HERE), (11, 14, FAR), (15, 25, NEAR)], [0, 15]),
+        ([(0, 7, HERE), (8, 18, FAR), (19, 25, NEAR)], [0, 19]),
         ([(0, 5, HERE), (6, 40, NEAR)], [0, 6]),
         ([(0, 5, FAR), (25, 40, HERE)], [0, 25]),  # there was time to get there
         ([(0, 20, FAR), (21, 40, HERE)], [0, 21]),  # neither is a mere glimpse
