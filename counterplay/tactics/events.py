@@ -33,6 +33,7 @@ class EventTuning:
     flights: tuple[float, float] = (0.7, 2.5)  # times the usual, beyond which the kick was not seen
     unseen: float = 1.0  # seconds beyond the usual for which a hidden ball is still taken for one pass
     shot_speed: float = 11.0  # m/s towards the goal
+    shot_seconds: float = 1.5  # in which that speed must get it there; from afar, a slower ball is a pass
     aim: float = 0.3  # radians beside the posts within which it is aimed at the goal
     followed: float = 2.0  # seconds for which a loose ball is watched
     at_rim: float = 1.0  # metres within which the line of sight to a shot passes the rim
@@ -222,7 +223,8 @@ def _is_shot(passage: Passage, spell: _Spell, until: int, goal: Array, *, is_cau
     is_aimed = astray < np.arctan2(_half_mouth(passage), distance) + TUNING.aim
     # A through ball is aimed there too, but does not get there.
     gets_there = ((filmed[frames] - origin) @ to_goal).max() / distance**2 > (0.9 if is_caught else 0.5)
-    return bool(speed > TUNING.shot_speed and is_aimed and gets_there)
+    is_hard = speed > max(TUNING.shot_speed, distance / TUNING.shot_seconds)
+    return bool(is_hard and is_aimed and gets_there)
 
 
 def _nears_rim(passage: Passage, frames: Array, goal: Array) -> bool:

@@ -56,6 +56,15 @@ def test_a_ball_that_jumps_to_someone_is_no_pass_to_them(metres, frames, is_pass
     assert ("pass" in [each.kind for each in events_of(played)]) == is_pass
 
 
+@pytest.mark.parametrize(
+    ("metres", "speed", "kind"), [(30, 15, "chance"), (30, 25, "shot"), (12, 15, "shot")]
+)
+def test_a_through_ball_that_nobody_is_seen_to_reach_is_no_shot(metres, speed, kind):
+    played = passage([(105 - metres, 34)], [(98, 10), (98, 58)], ((1, 0, 10),), keeper=KEEPER)
+    played.ball[10:, 0] = np.minimum(105 - metres + speed * np.arange(31) / played.fps, 105)
+    assert [each.kind for each in events_of(played)] == [kind]
+
+
 def test_having_the_ball_far_from_goal_is_not_told():
     deep = passage([(10, 34), (25, 34)], [(28, 38), (28, 55)], TOUCHES, keeper=KEEPER)
     assert [each.kind for each in events_of(deep)] == ["pass"]
