@@ -69,7 +69,7 @@ def learn_appearance(footage: Footage, views: list[View], lamps: Array) -> Appea
         relief=float(np.interp(outfit.shirt @ LUMA, _LOOKS.shirt_levels, _LOOKS.reliefs)),
         stick=footage.is_ice,
     )
-    seen = (samples[0].weights.max(axis=1) > _LOOKS.well_seen).mean() * min(best / _LOOKS.fair_quality, 1)
+    seen = (samples[0].boldness.max(axis=1) > _LOOKS.well_seen).mean() * min(best / _LOOKS.fair_quality, 1)
     return Appearance(matched_to_footage(look, footage, views), outfit, float(seen))
 
 

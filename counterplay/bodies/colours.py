@@ -18,13 +18,34 @@ from counterplay.bodies.outfit import (
     body_parts,
     colour_distance,
     ring_places,
+    rows_between,
     rows_of,
 )
 from counterplay.bodies.views import Samples, View
-from counterplay.core.arrays import Array
+from counterplay.core.arrays import Array, Mask
+
+
+@dataclass(frozen=True)
+class ColourConfig:
+    #: The heights, in metres, that are above the shorts and below the sleeves and the print.
+    belly: tuple[float, float] = (1.03, 1.17)
+    belly_say: float = 2  # in the shirt's colour, of a ring there against one of the chest
+    covered: float = 0.35  # the weight that is left where print or an arm is likely
+    edge: float = 0.15  # the `colour_distance` across a sample that halves its weight
+    same: float = 0.25  # as `Cut.alike`, but too near for a blur of two cloths
+    least_eighth: float = 0.04  # of the best-seen ring's weight, for an eighth of a ring to be seen
+    band_share: float = 0.6  # of each such eighth, that a band must fill
+    hoop: float = 0.8  # the least `colour_distance` from the shirt, which blurred lettering lacks
+    shirt_on_arm: float = 0.8  # the weight that the shirt's colour loses on a forearm
+    skin_shares: tuple[float, ...] = (0, 0.25, 0.5)  # in a blur with the shirt that tells nothing of the arm
+
+
+_COLOURS = ColourConfig()
 
 #: Medians are taken over every so many columns of texels.
 _COLUMN_STEP = 3
+#: Every so many rings offer their median as the shirt's colour.
+_RING_STEP = 3
 #: How much rings are sharpened, since the footage has blurred them once already.
 _SHARPENING = 0.6
 #: Levels, summed over the channels, within which neighbouring rings are evened out.
@@ -80,9 +101,10 @@ def measure_outfit(views: PooledViews, light: Array, *, is_padded: bool) -> Outf
     # Blur mixes a small part with what is round it, so the darkest hair and the boldest shoe count most.
     darkness = (views.crown[:, :3] @ LUMA + 20) ** (-1.0 if is_padded else -3.0)
     boldness = np.abs(views.feet[:, :3] - ground).mean(axis=1) ** 2 + 1
+    skin = as_skin(median_colour(colours[face].clip(0, 255), views.weights[face] + 1e-6))
     outfit = Outfit(
-        rings=_rings(colours, _trusted(colours, views)),
-        skin=as_skin(median_colour(colours[face].clip(0, 255), views.weights[face] + 1e-6)),
+        rings=_rings(*_uncovered(colours, views, skin, is_padded=is_padded)),
+        skin=skin,
         hair=median_colour(views.crown[:, :3], views.crown[:, 3] * darkness),
         shoes=median_colour(views.feet[:, :3], views.feet[:, 3] * boldness),
         gloves=is_padded,
@@ -100,17 +122,88 @@ def median_colour(colours: Array, weights: Array) -> Array:
     return ((totals >= totals[..., -1:] / 2).argmax(axis=2).T - 255.0).reshape(*colours.shape[:-2], 3)
 
 
-def _trusted(colours: Array, views: PooledViews) -> Array:
-    """Weights with which a number cannot outvote the shirt, nor the shirt an arm that was fitted onto it."""
-    places, weights = ring_places(), views.weights.copy()
-    chest = TRUNK & (places > CUT.chest[0]) & (places < CUT.chest[1])
-    weights[chest] *= 0.35 + np.sin(2 * np.pi * views.columns / ATLAS_WIDTH) ** 2
-    shirt = median_colour(colours[chest].reshape(-1, 3), weights[chest])
-    likeness = np.exp(-((colour_distance(colours, shirt) / CUT.alike) ** 2))
-    weights[chest] *= 0.05 + likeness[chest] ** 2
-    forearms = ARMS & (places > CUT.forearm[0])
-    weights[forearms] *= 1 - 0.8 * likeness[forearms]
-    return weights
+def _uncovered(colours: Array, views: PooledViews, skin: Array, *, is_padded: bool) -> tuple[Array, Array]:
+    """Colours and weights without what lies over the shirt, or the shirt that lies behind an arm."""
+    places, colours, weights = ring_places(), colours.copy(), views.weights.copy()
+    sleeve, shorts = (
+        median_colour(colours[rows].reshape(-1, 3), weights[rows])
+        for rows in (rows_between(ARMS, CUT.sleeve), rows_between(LEGS, CUT.seat))
+    )
+    rows = rows_between(TRUNK, (_COLOURS.belly[0], CUT.collar))
+    trunk = _Trunk(colours[rows], weights[rows], places[rows], 2 * np.pi * views.columns / ATLAS_WIDTH)
+    shirt = trunk.shirt()
+    is_plain = ~trunk.bands(shirt, shorts) & (trunk.heights > CUT.chest[0])
+    is_covered = is_plain[:, None] & (colour_distance(trunk.colours, shirt) > _COLOURS.same)
+    colours[rows] = np.where(is_covered[..., None], shirt, trunk.colours)
+    rows = ARMS & (places > CUT.forearm[0])
+    forearms = colours[rows]
+    weights[rows] *= 1 - _COLOURS.shirt_on_arm * _likeness(forearms, shirt, CUT.alike)
+    if not is_padded and _stands_out(sleeve, shirt, skin):
+        # Below such a sleeve, the shirt's colour is the trunk's. An arm that shows no other is bare.
+        blends = shirt + np.outer(_COLOURS.skin_shares, skin - shirt)
+        is_trunk = np.any([colour_distance(forearms, each) < _COLOURS.same for each in blends], axis=0)
+        colours[rows] = np.where(is_trunk[..., None], skin, forearms)
+    return colours, weights
+
+
+@dataclass(frozen=True, eq=False)
+class _Trunk:
+    """The samples from the belly to the collar, with each row's height and each column's angle."""
+
+    colours: Array
+    weights: Array
+    heights: Array
+    turns: Array
+
+    def shirt(self) -> Array:
+        """The commonest colour, above all on the belly: on the chest, print and sleeves can outweigh it."""
+        is_belly = (self.heights < _COLOURS.belly[1])[:, None]
+        # Arms hang beside the belly, and print is in the middle of the chest.
+        aside = np.sin(self.turns) ** 2
+        says = np.where(
+            is_belly, _COLOURS.belly_say * (_COLOURS.covered + 1 - aside), _COLOURS.covered + aside
+        )
+        # At an edge, two colours are blurred into one that nobody wears.
+        padded = np.pad(self.colours, ((2, 2), (1, 1), (0, 0)), "edge")
+        edges = np.maximum(
+            colour_distance(padded[4:, 1:-1], padded[:-4, 1:-1]),
+            colour_distance(padded[2:-2, 2:], padded[2:-2, :-2]),
+        )
+        weights = self.weights * says / (1 + (edges / _COLOURS.edge) ** 2)
+        choices = median_colour(self.colours[::_RING_STEP], weights[::_RING_STEP])
+        votes = max((weights * _likeness(self.colours, each, _COLOURS.same) for each in choices), key=np.sum)
+        return median_colour(self.colours.reshape(-1, 3), votes)
+
+    def bands(self, shirt: Array, shorts: Array) -> Mask:
+        """The rings of another colour that is known to run round. From one side, a number can look so too."""
+        rings = median_colour(self.colours, self.weights)
+        eighths = np.eye(8)[np.rint(self.turns / (np.pi / 4)).astype(int) % 8]
+        is_even = colour_distance(self.colours, rings[:, None]) < _COLOURS.same
+        seen, even = self.weights @ eighths, (self.weights * is_even) @ eighths
+        is_seen = seen > _COLOURS.least_eighth * seen.sum(axis=1).max()
+        is_shirt = colour_distance(rings, shirt) < CUT.alike
+        is_round = ((even > _COLOURS.band_share * seen) | ~is_seen).all(axis=1) & ~is_shirt
+        # What runs round the belly is a hoop, unless it is the shorts, their blurred edge or an arm.
+        is_low = is_round & (self.heights < _COLOURS.belly[1]) & is_seen[:, ::4].any(axis=1)
+        is_low &= colour_distance(rings, np.roll(rings, 2, axis=0)) < _COLOURS.same
+        is_low &= colour_distance(rings, shirt) > _COLOURS.hoop
+        is_above_shirt = self.heights > self.heights[is_shirt].min(initial=np.inf)
+        hoops = rings[is_low & (is_above_shirt | (colour_distance(rings, shorts) > CUT.alike))]
+        is_hoop = (colour_distance(rings, hoops[:, None]) < CUT.alike).any(axis=0)
+        return is_hoop | (is_round & is_seen[:, ::4].all(axis=1))
+
+
+def _stands_out(sleeve: Array, shirt: Array, skin: Array) -> bool:
+    """Hue alone does not tell, since a thin arm takes on the ground's."""
+    greys = (np.full(3, each @ LUMA) for each in (sleeve, shirt))
+    return bool(
+        colour_distance(*greys) > _COLOURS.same
+        and colour_distance(sleeve, np.array([shirt, skin])).min() > CUT.alike
+    )
+
+
+def _likeness(colours: Array, colour: Array, reach: float) -> Array:
+    return np.exp(-((colour_distance(colours, colour.astype(np.float32)) / reach) ** 2))
 
 
 def _rings(colours: Array, weights: Array) -> Array:
@@ -138,14 +231,19 @@ def _with_true_hues(outfit: Outfit, grounds: Array) -> Outfit:
     is_thin = ~TRUNK & ~outfit.cloth().any(axis=1)
     rings[is_thin] = purified(rings[is_thin], outfit.skin, cloths, [*cloths, grounds[is_thin]])
     # An arm is too thin to show more than a sleeve, and one colour beyond it.
-    forearms = ARMS & (places > CUT.forearm[0]) & (places < CUT.forearm[1])
+    forearms = rows_between(ARMS, CUT.forearm)
     beside = [outfit.shirt, grounds[forearms].mean(axis=0)]
-    bare = purified(np.median(rings[forearms], axis=0)[None], outfit.skin, cloths[:1], beside, surely=True)[0]
-    sleeve = np.median(rings[ARMS & (places > CUT.sleeve[0]) & (places < CUT.sleeve[1])], axis=0)
-    is_own = min(colour_distance(sleeve, each) for each in (outfit.skin, outfit.shirt)) > CUT.alike
-    sleeve = sleeve if is_own else outfit.shirt
+    upper, lower = (np.median(rings[rows], axis=0) for rows in (rows_between(ARMS, CUT.sleeve), forearms))
+    to_skin, to_shirt, to_lower = colour_distance(upper, np.array([outfit.skin, outfit.shirt, lower]))
+    # Skin from the shoulder down must not take the hue of a vest that is near its own.
+    is_bare = to_skin < to_shirt and to_lower < _COLOURS.same
+    bare = purified(lower[None], outfit.skin, [] if is_bare else cloths[:1], beside, surely=True)[0]
+    # A dark sleeve can pass for dark skin, but then it differs from the arm below it.
+    is_own = to_shirt > CUT.alike and (to_skin > CUT.alike or to_lower > _COLOURS.same)
+    sleeve = upper if is_own else outfit.shirt
     votes = np.where(colour_distance(rings, sleeve) < colour_distance(rings, bare), 1, -1)
-    rings[ARMS & (places > CUT.forearm[0])] = sleeve
+    is_stray = np.minimum(colour_distance(rings, sleeve), colour_distance(rings, bare)) > CUT.alike
+    rings[ARMS & (places > np.where(is_stray, CUT.sleeve[1], CUT.forearm[0]))] = sleeve
     for arm in (np.flatnonzero(rows_of(chart)) for chart in (Chart.LEFT_ARM, Chart.RIGHT_ARM)):
         rings[arm[np.append(0, votes[arm].cumsum()).argmax() :]] = bare
     shoes = purified(outfit.shoes[None], np.full(3, 255), cloths, [grounds[-1]])[0]

@@ -8,7 +8,7 @@ import numpy as np
 from counterplay.bodies.colours import median_colour
 from counterplay.bodies.drawing import LUMA, brightness
 from counterplay.bodies.mesh import ATLAS_WIDTH, texel_points
-from counterplay.bodies.outfit import ARMS, CUT, TRUNK, Outfit, colour_distance
+from counterplay.bodies.outfit import ARMS, CUT, TRUNK, Outfit, colour_distance, ring_places
 from counterplay.bodies.views import Samples
 from counterplay.core.arrays import Array, Mask
 from counterplay.core.pictures import eroded
@@ -25,6 +25,7 @@ class DetailConfig:
     on_legs: float = 0.7  # the share that is taken where the fit is less sure
     on_skin: float = 0.5
     unstriped: float = 0.45  # the most of a striped shirt's detail that its columns leave unexplained
+    print_height: float = 1.2  # metres, above which most of a number lies
 
 
 _DETAILS = DetailConfig()
@@ -65,7 +66,7 @@ def _coverage(view: Samples, wanted: Array, plain: Array) -> float:
     """How well a view shows these texels. A number that is squarely in view stands out most."""
     where = wanted > 0.05 * wanted.max()
     contrast = np.abs((view.colours[where] - plain[where]) @ LUMA)
-    return float((view.weights[where] * wanted[where]) @ (0.7 + np.minimum(contrast / 60, 1)))
+    return float((view.boldness[where] * wanted[where]) @ (0.7 + np.minimum(contrast / 60, 1)))
 
 
 def _faded(mask: Mask) -> Array:
@@ -74,6 +75,11 @@ def _faded(mask: Mask) -> Array:
 
 def _opposite_stripes(details: Array, known: Array) -> Array:
     """For each column, what runs down the shirt's other side. That leaves out its number."""
-    stripes = median_colour(np.swapaxes(details, 0, 1), known.T + 1e-6) * (known.sum(axis=0) > 8)[:, None]
+    is_chest = ring_places() > _DETAILS.print_height
+    above, below = (
+        median_colour(np.swapaxes(details, 0, 1), known.T * rows + 1e-6) for rows in (is_chest, ~is_chest)
+    )
+    # A narrow number fills its columns too, but only on the chest.
+    stripes = np.median([above, below, 0 * above], axis=0) * (known.sum(axis=0) > 8)[:, None]
     whole, left = ((known[..., None] * each**2).sum() for each in (details, details - stripes))
     return np.roll(stripes, ATLAS_WIDTH // 2, axis=0) * (left < _DETAILS.unstriped * whole)

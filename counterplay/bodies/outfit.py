@@ -187,6 +187,10 @@ def ring_places() -> Array:
     return places
 
 
+def rows_between(rows: Mask, span: tuple[float, float]) -> Mask:
+    return rows & (ring_places() > span[0]) & (ring_places() < span[1])
+
+
 def colour_distance(first: Array, second: Array) -> Array:
     """As a share of their brightness. Hue counts for more, since shade changes brightness alone."""
     difference = first - second
@@ -200,7 +204,7 @@ def _alike(first: Array, second: Array) -> Mask:
 
 
 def _between(rings: Array, rows: Mask, span: tuple[float, float]) -> Array:
-    return np.median(rings[rows & (ring_places() > span[0]) & (ring_places() < span[1])], axis=0)
+    return np.median(rings[rows_between(rows, span)], axis=0)
 
 
 def _folds(cloth: Array) -> Array:

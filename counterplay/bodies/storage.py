@@ -28,7 +28,7 @@ from counterplay.trackers.revision import TRACKER_REVISION
 
 _LAYER = "bodies"
 #: Change it when fits or looks would come out differently. Those that are stored are then made again.
-_REVISION = "1"
+_REVISION = "2"
 #: How many team-mates are tried for a kit that is known.
 _LENDERS = 2
 

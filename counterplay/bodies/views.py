@@ -11,7 +11,7 @@ from counterplay.bodies.drawing import COLOUR_BLUR, light_axes, through
 from counterplay.bodies.fitting import Fit
 from counterplay.bodies.footage import Footage
 from counterplay.bodies.mesh import Mesh, at_texels
-from counterplay.bodies.outfit import ARMS
+from counterplay.bodies.outfit import ARMS, TRUNK
 from counterplay.bodies.rasteriser import FAR, depth_map
 from counterplay.core.arrays import Array, Mask
 from counterplay.core.parallel import in_parallel
@@ -45,6 +45,8 @@ class Samples:
     colours: Array
     #: From 0 to 1: how squarely and surely the texel is seen.
     weights: Array
+    #: The same, but less where the trunk hardly stands out from the ground. Views are judged by it.
+    boldness: Array
     #: Its normal, in the `light_axes`.
     bearings: Array
     #: (rows, 3): the ground behind each row.
@@ -92,7 +94,7 @@ class View:
 
     def ends(self) -> tuple[Array, Array]:
         """(n, 4) colours and weights of hair and of shoes, which the matte finds better than the fit."""
-        colours, sureness = self._unmixed
+        colours, sureness, _ = self._unmixed
         columns, rows = np.moveaxis(_grid(), -1, 0)
         head = seen_by(self.camera, self.pose[[skeleton.HEAD]])[0]
         over_head = self.body & (np.abs(columns - head[0]) < 0.12 * VIEWS.pixels_per_metre)
@@ -114,16 +116,17 @@ class View:
         )
         nearest = cv2.erode(self._depths, np.ones((3, 3), np.uint8))
         is_seen = texels[..., 2] < cv2.remap(nearest, drawn_at, None, cv2.INTER_NEAREST) + 0.09
-        colours, sureness = (cv2.remap(each, filmed_at, None, cv2.INTER_LINEAR) for each in self._unmixed)
+        colours, thin, wide = (cv2.remap(each, filmed_at, None, cv2.INTER_LINEAR) for each in self._unmixed)
         # An arm before the trunk may be anywhere, so it counts for little.
         before_trunk = cv2.remap(self._trunk(), drawn_at, None, cv2.INTER_NEAREST) * ARMS[:, None]
-        weights = is_seen * sureness * np.maximum(texels[..., 5], 0) ** 2 * (1 - 0.9 * before_trunk)
+        squareness = is_seen * np.maximum(texels[..., 5], 0) ** 2 * (1 - 0.9 * before_trunk)
         grounds = cv2.remap(self.plate, filmed_at[:, ::12].copy(), None, cv2.INTER_NEAREST).mean(axis=1)
-        return Samples(colours, weights, texels[..., 3:6], grounds)
+        weights = squareness * np.where(TRUNK[:, None], wide, thin)
+        return Samples(colours, weights, squareness * thin, texels[..., 3:6], grounds)
 
     @cached_property
-    def _unmixed(self) -> tuple[Array, Array]:
-        """The picture without the ground that blur has mixed into thin limbs, and how sure each pixel is."""
+    def _unmixed(self) -> tuple[Array, Array, Array]:
+        """The picture without the ground that blur mixed in, and its sureness on limbs and on the trunk."""
         blur, body = VIEWS.usual_blur * self.zoom, self.body.astype(np.float32)
         sharp, soft = (cv2.GaussianBlur(body, (0, 0), sigma) for sigma in (blur, COLOUR_BLUR * blur))
         difference = self.picture - self.plate
@@ -132,7 +135,9 @@ class View:
         # Across a limb, the pixel that is least like the ground has least of it.
         contrast, reach = largest_channel(np.abs(difference)), 2 * round(1.5 * self.zoom) + 1
         purity = (contrast + 4) / (cv2.dilate(contrast, np.ones((1, reach), np.uint8)) + 4)
-        return self.plate + own, body * sharp**3 * (contrast / 30).clip(0.15, 1) * purity**2
+        sureness = body * sharp**3 * (contrast / 30).clip(0.15, 1) * purity**2
+        # Inside the trunk there is no ground, and a shirt is as pure as the bolder number beside it.
+        return self.plate + own, sureness, np.maximum(sureness, self._distances[1] < -reach / 2)
 
     def _snapping(self) -> Array:
         """A smooth step for each vertex that lays the mesh's outline on the filmed one."""
