@@ -36,6 +36,7 @@ class ColourConfig:
     least_eighth: float = 0.04  # of the best-seen ring's weight, for an eighth of a ring to be seen
     band_share: float = 0.6  # of each such eighth, that a band must fill
     hoop: float = 0.8  # the least `colour_distance` from the shirt, which blurred lettering lacks
+    skin_on_shirt: float = 0.8  # the weight that the skin's colour loses on the trunk
     shirt_on_arm: float = 0.8  # the weight that the shirt's colour loses on a forearm
     skin_shares: tuple[float, ...] = (0, 0.25, 0.5)  # in a blur with the shirt that tells nothing of the arm
 
@@ -131,7 +132,7 @@ def _uncovered(colours: Array, views: PooledViews, skin: Array, *, is_padded: bo
     )
     rows = rows_between(TRUNK, (_COLOURS.belly[0], CUT.collar))
     trunk = _Trunk(colours[rows], weights[rows], places[rows], 2 * np.pi * views.columns / ATLAS_WIDTH)
-    shirt = trunk.shirt()
+    shirt = trunk.shirt(None if is_padded else skin)
     is_plain = ~trunk.bands(shirt, shorts) & (trunk.heights > CUT.chest[0])
     is_covered = is_plain[:, None] & (colour_distance(trunk.colours, shirt) > _COLOURS.same)
     colours[rows] = np.where(is_covered[..., None], shirt, trunk.colours)
@@ -155,7 +156,7 @@ class _Trunk:
     heights: Array
     turns: Array
 
-    def shirt(self) -> Array:
+    def shirt(self, skin: Array | None) -> Array:
         """The commonest colour, above all on the belly: on the chest, print and sleeves can outweigh it."""
         is_belly = (self.heights < _COLOURS.belly[1])[:, None]
         # Arms hang beside the belly, and print is in the middle of the chest.
@@ -170,6 +171,8 @@ class _Trunk:
             colour_distance(padded[2:-2, 2:], padded[2:-2, :-2]),
         )
         weights = self.weights * says / (1 + (edges / _COLOURS.edge) ** 2)
+        if skin is not None:  # of arms that may be bare, and hide most of the shirt from the side
+            weights *= 1 - _COLOURS.skin_on_shirt * _likeness(self.colours, skin, CUT.alike)
         choices = median_colour(self.colours[::_RING_STEP], weights[::_RING_STEP])
         votes = max((weights * _likeness(self.colours, each, _COLOURS.same) for each in choices), key=np.sum)
         return median_colour(self.colours.reshape(-1, 3), votes)

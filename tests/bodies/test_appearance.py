@@ -89,3 +89,8 @@ def test_hoops_go_on_round_the_side_that_is_not_seen():
 def test_a_stripe_is_repeated_on_the_front_but_not_a_narrow_number(lowest, on_front):
     texture = learnt(AWAY, NAVY, (SHIRT & (AHEAD < 0) & (np.abs(ASIDE) < 0.05) & (lowest < UP), WHITE))
     assert_shows(texture[FRONT & (np.abs(ASIDE) < 0.015) & (np.abs(UP - 1.25) < 0.1)], on_front)
+
+
+def test_bare_arms_that_hide_much_of_a_vest_do_not_become_its_colour():
+    texture = learnt(SIDE_ON, SKIN, (SHIRT & (np.abs(AHEAD - 0.01) < 0.03) & (np.abs(ASIDE) > 0.1), SKIN))
+    assert_shows(texture[FRONT & (UP > 1.2)], NAVY)
