@@ -216,18 +216,21 @@ def _describe(listing: "Listing", run: results.Run) -> str:
 
 
 def _contrast(comparison: "RunComparison") -> str:
+    from counterplay.results.catalogue import facts_of
     from counterplay.results.escaping import printable
     from counterplay.results.exporting import aligned
+
+    nouns = facts_of(comparison.task).nouns
 
     def verdict(one: "Difference") -> str:
         if one.mismatches:
             return "NOT COMPARABLE"
         if one.better:
             return f"{getattr(comparison, one.better)} is better"
-        return "too few clips to tell" if one.too_few else "no clear difference"
+        return f"too few {nouns} to tell" if one.too_few else "no clear difference"
 
     rows: list[tuple[str, ...]] = [
-        ("Metric", "Difference", "95% interval", "Clips", "By rule", "Left out", "")
+        ("Metric", "Difference", "95% interval", nouns.capitalize(), "By rule", "Left out", "")
     ]
     for one in comparison:
         counts = map(str, (one.estimate.count, one.by_rule, one.left_out))

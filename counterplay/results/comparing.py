@@ -60,8 +60,8 @@ class RunComparison(list[Difference], Shown):
         `Store().compare("wan", "frozen").cautions`
     """
 
-    def __init__(self, first: str, second: str) -> None:
-        self.first, self.second = first, second
+    def __init__(self, first: str, second: str, task: str) -> None:
+        self.first, self.second, self.task = first, second, task
         self.gaps: list[Gap] = []
         self.unshared: dict[str, list[str]] = {}
         self.flags: dict[str, str] = {}
@@ -103,7 +103,7 @@ def compare(first: Run, second: Run, metrics: Sequence[str] = ()) -> RunComparis
             f"{pair} have no clip with {absent[0]} in common. "
             "Compare runs that have per-clip values on one split."
         )
-    comparison = RunComparison(first.name, second.name)
+    comparison = RunComparison(first.name, second.name, first.task)
     comparison += filter(None, found.values())
     compared = [one.metric for one in comparison]
     for side, run, other in (("first", first, second), ("second", second, first)):

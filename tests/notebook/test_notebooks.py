@@ -130,7 +130,8 @@ def test_scoring_baselines(tmp_path):
 
     assert "2 evaluated, 0 failed" in ran.view("method =").text
     board = ran.view("leaderboard")
-    ceiling, cutout, frozen = (figure(board, rf"{name} #\d \w+") for name in ("ceiling", "cutout", "frozen"))
+    ceiling = figure(board, r"ceiling #\d ceiling")
+    cutout, frozen = (figure(board, rf"{name} #\d floor flagged") for name in ("cutout", "frozen"))
     assert min(ceiling, cutout) > frozen + 0.2
     difference = ran.view("compare")
     assert figure(difference, "Video mIoU") == pytest.approx(cutout - frozen, abs=0.002)
