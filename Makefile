@@ -19,7 +19,7 @@ thorough: .venv/installed-dev
 	OMP_NUM_THREADS=1 $(BIN)/$(PYTEST) -m thorough
 
 quick: .venv/installed-dev
-	OMP_NUM_THREADS=1 $(BIN)/$(PYTEST) -m "not slow" $(addprefix --ignore tests/,$(NOT_QUICK))
+	OMP_NUM_THREADS=1 $(BIN)/$(PYTEST) -m "not slow and not tracked" $(addprefix --ignore tests/,$(NOT_QUICK))
 
 lowest: $(LOWEST)/installed
 	OMP_NUM_THREADS=1 $(LOWEST)/bin/$(PYTEST) $(or $(TESTS),-m "not slow")

@@ -54,6 +54,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if any(map(item.get_closest_marker, ("network", "browser", "ray", "training", "thorough"))):
             item.add_marker("slow")
+        if "scene" in getattr(item, "fixturenames", ()):
+            item.add_marker("tracked")
     # Files of slow tests go first, so that no worker is left alone with one at the end.
     slow_files = {item.path for item in items if item.get_closest_marker("slow")}
     items.sort(key=lambda item: item.path not in slow_files)

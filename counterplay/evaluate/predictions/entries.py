@@ -86,7 +86,8 @@ def unanswered(item: Item, worst: dict[str, float]) -> ClipResult:
 
 def _matched(rows: list[Row], reference: Path, *, strict: bool) -> list[Row]:
     """The data's items in its order, each with its row's attempt and nothing else of that row."""
-    data = rows[0].of_rows(read_rows(file_in(reference, "*.json*")))
+    if not (data := rows[0].of_rows(read_rows(file_in(reference, "*.json*")))):
+        raise ScoringError(f"{reference} holds no items. Give the data that these predictions are for.")
     open_places = defaultdict[tuple[str, str], deque[int]](deque)
     for at, item in enumerate(data):
         open_places[item.id, item.truth.strip()].append(at)

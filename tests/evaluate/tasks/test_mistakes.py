@@ -67,6 +67,11 @@ def test_a_mistaken_option(task, options, words):
         score_method(task, **WORKED.get(task, {}) | options)
 
 
+def test_an_empty_reference_is_named_as_the_cause(tmp_path):
+    with pytest.raises(CounterplayError, match=r"data\.json holds no items"):
+        score_method("t2", saved(tmp_path / "data.json", []), predictions=GOLDEN / "t2")
+
+
 def test_predictions_for_other_data_are_refused(tmp_path):
     data = saved(tmp_path / "data.json", [{"id": 0, "question_type": "shot", "answer": "B"}])
     with pytest.raises(CounterplayError, match=r"p.json, row 1: .*data.json has no unanswered item"):
