@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from counterplay.core.arrays import Array
+from counterplay.core.curves import runs_of
 from counterplay.core.wording import counted
 from counterplay.motion.passage import Passage
 from counterplay.tactics import passing
@@ -19,6 +20,8 @@ from counterplay.tactics.wording import Wording
 Unseen = Callable[[float], Array]
 #: The share of frames with the ball from which the real play is trusted.
 _MOSTLY = 0.7
+#: Seconds without the ball in which a pass could be played and arrive.
+_GAP = 0.7
 
 
 class Doubt(str):
@@ -103,10 +106,16 @@ def _played_onside(words: Wording, moment: Moment, unseen: Unseen) -> Iterator[s
                 return
 
 
-def hidden_ball(real: Passage) -> Iterator[str]:
-    if 0 < (share := np.isfinite(real.ball[:, 0]).mean()) < _MOSTLY:
-        seen = f"The {sport_of(real.court).ball} is seen in only {share:.0%} of the clip"
-        yield Doubt(f"{seen}, so a real pass or shot may have been missed.")
+def hidden_ball(real: Passage, *, with_gaps: bool = False) -> Iterator[str]:
+    """If it is missing in much of the clip, or else `with_gaps` for long enough to hide a pass."""
+    is_seen = np.isfinite(real.ball[:, 0])
+    if 0 < is_seen.mean() < _MOSTLY:
+        how = f"seen in only {is_seen.mean():.0%} of the clip"
+    elif with_gaps and (gaps := [gap / real.fps for gap in runs_of(~is_seen) if len(gap) >= _GAP * real.fps]):
+        how = "not seen " + " or ".join(f"from {gap[0]:.1f} to {gap[-1]:.1f} s" for gap in gaps)
+    else:
+        return
+    yield Doubt(f"The {sport_of(real.court).ball} is {how}, so a real pass or shot may have been missed.")
 
 
 def _astray(words: Wording, moment: Moment) -> Iterator[str]:

@@ -10,7 +10,6 @@ import numpy as np
 from counterplay.commentary.events import Event, events_of
 from counterplay.commentary.writing import Line, Writer, lines_about, load_writer
 from counterplay.core.arguments import checked
-from counterplay.core.curves import runs_of
 from counterplay.core.errors import TalkError
 from counterplay.core.notices import warning_once
 from counterplay.core.tracks import Tracks
@@ -34,8 +33,6 @@ from counterplay.talk.storyboard import Footage, Part
 _NOTHING = "Nothing to comment on: nobody is seen to run, to pass or to have the ball."
 #: Of a run, through which its arrow curves.
 _SPOTS = 5
-#: Seconds without the ball in which a pass could be played and arrive.
-_GAP = 0.7
 
 log = logging.getLogger(__name__)
 
@@ -115,7 +112,7 @@ def make_commentary(
     if any(event.figures.keys() & {"goal", "offside"} for event in events):
         attack = attacking_team(told, start)
         notes.append(direction(told, Sides.of(told, attack), lineup.team_name(attack)))
-    doubts = ([*map(str, hidden_ball(real))] or [*_gaps_in_ball(real)]) + [_NOTHING] * (not events)
+    doubts = [*map(str, hidden_ball(real, with_gaps=True))] + [_NOTHING] * (not events)
     for doubt in doubts:
         log.warning(doubt)
 
@@ -128,13 +125,6 @@ def make_commentary(
     lines = lines_about(events, called, sport_of(real.court), model)
     warnings = [each.text for each in resolved.problems] + doubts
     return Commentary(lines, is_what_if, model.name if model else None, warnings, notes)
-
-
-def _gaps_in_ball(real: Passage) -> Iterator[str]:
-    gaps = [gap / real.fps for gap in runs_of(np.isnan(real.ball[:, 0])) if len(gap) >= _GAP * real.fps]
-    if times := " or ".join(f"from {gap[0]:.1f} to {gap[-1]:.1f} s" for gap in gaps):
-        ball = sport_of(real.court).ball
-        yield f"The {ball} is not seen {times}, so a real pass or shot may have been missed."
 
 
 class Commentator:

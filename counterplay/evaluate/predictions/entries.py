@@ -73,9 +73,11 @@ class Entries(Generic[Row]):
 
 def _noted(result: ClipResult, item: Item) -> ClipResult:
     """With what was asked and said, for the list of a run's worst items."""
+    if result.note or item.failure:
+        return result
     said = f"{shortened(item.prediction)!r} for " if item.prediction else "The answer is "
     gist = f"{shortened(item.question)} {said}{shortened(item.truth)}"
-    return result if result.note or item.failure else replace(result, note=" ".join(gist.split()))
+    return replace(result, note=" ".join(gist.split()))
 
 
 def unanswered(item: Item, worst: dict[str, float]) -> ClipResult:

@@ -10,7 +10,15 @@ from counterplay.core.errors import ScoringError
 from counterplay.evaluate.predictions.grading import Graded, result_of
 from counterplay.evaluate.predictions.task import Marks, PredictionTask, Submitted, by_group, values_of
 from counterplay.io.digests import digest_if_readable, short_digest
-from counterplay.io.svi.reports import FACTS, PROMPT, TRUTH, Assignment, read_assignments, read_reports
+from counterplay.io.svi.reports import (
+    DETAILS,
+    FACTS,
+    PROMPT,
+    TRUTH,
+    Assignment,
+    read_assignments,
+    read_reports,
+)
 from counterplay.metrics.judges.replies import without_reasoning
 from counterplay.metrics.judges.rubrics import Case, Grade, Rubric, filled, json_in, score_in
 from counterplay.results.runs import ClipResult
@@ -88,7 +96,7 @@ class GameReports(PredictionTask):
             by_type = by_group(((assignments[name].type, clips[name]) for name in clips), figures)
             summary |= {key: overall[key] for key in overall if key != "num_samples"}
             summary[title] = by_type | {"overall": overall}
-        read = product(assignments, (*_SOURCES.values(), PROMPT, "metadata.json"))
+        read = product(assignments, (*_SOURCES.values(), PROMPT, DETAILS))
         truths = (f"{name} {digest_if_readable(assignments[name].folder / file)}" for name, file in read)
         return Marks(sport, short_digest(truths), clips, summary)
 

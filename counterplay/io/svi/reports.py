@@ -12,6 +12,7 @@ from counterplay.core.errors import ScoringError
 from counterplay.io.svi.json_files import file_in, read_document, text_of, validated
 
 TRUTH, FACTS, PROMPT = "ground_truth_report.txt", "coverage_facts.txt", "prompt.txt"
+DETAILS = "metadata.json"
 _TEST_LIST = "test_list.json"
 _Type = Annotated[str, Field(pattern=r"^(single_|multi_)?Q\d+$")]
 _Id = int | Annotated[str, Field(pattern=r"^\w[\w.-]*$")]
@@ -37,7 +38,7 @@ class Assignment:
 
     def details(self) -> dict[str, str]:
         """The texts of the prompt's placeholders."""
-        path = self.folder / "metadata.json"
+        path = self.folder / DETAILS
         known = read_document(path, dict, "Download it again.") if path.is_file() else {}
         return {name: str(known[key]) for name, key in _DETAILS.items() if known.get(key) is not None}
 
